@@ -1,0 +1,1 @@
+"""A drummer for Ableton Live and for the stage."""

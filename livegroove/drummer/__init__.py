@@ -1,0 +1,1 @@
+"""The model, its one operation, and the verbs built on it."""

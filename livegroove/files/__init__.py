@@ -1,0 +1,1 @@
+"""What livegroove reads and writes on disk."""

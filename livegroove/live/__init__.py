@@ -1,0 +1,1 @@
+"""The live engine's musical logic. Time and ports are passed in."""

@@ -1,0 +1,1 @@
+"""MIDI, OSC, Link, audio and the Max for Live device's protocol."""

@@ -1,0 +1,1 @@
+"""Hits, musical time, drum maps and the Flexible Grid. Pure numpy."""

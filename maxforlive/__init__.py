@@ -1,0 +1,1 @@
+"""The Max for Live device: its source, its builder and the built file."""

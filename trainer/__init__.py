@@ -1,0 +1,1 @@
+"""The torch network, its training, its export and its evaluation."""
