@@ -1,0 +1,75 @@
+"""The versioned TOML files that hold maps, presets and settings, and that users may edit."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from livegroove.errors import LivegrooveError
+from livegroove.files.atomic import write_atomically
+
+VERSION = 1
+MAX_BYTES = 1_000_000
+
+
+def plain_name(text: str) -> str:
+    """A name as it is compared, whatever its case and separators: "Closed Hat" is closed-hat."""
+    return re.sub(r"[\s_-]+", "-", text.strip().casefold())
+
+
+def table(value: object, what: str) -> dict[str, Any]:
+    """A TOML table under its keys' plain names."""
+    if not isinstance(value, dict):
+        raise LivegrooveError(f"{what} must be a table; start it with a line such as [{what}].")
+    entries: dict[str, Any] = {}
+    for key, entry in value.items():
+        if plain_name(key) in entries:
+            raise LivegrooveError(f"{key!r} is there twice; keep one.")
+        entries[plain_name(key)] = entry
+    return entries
+
+
+def read_stored(path: Path) -> dict[str, Any]:
+    """A file's top table, less its version. OSError passes; errors do not name the file."""
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise LivegrooveError("It is over 1 MB; choose another file.")
+    try:
+        entries = table(tomllib.loads(content.decode("utf-8-sig")), "the file")
+    except UnicodeDecodeError:
+        raise LivegrooveError("It is not UTF-8 text; save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise LivegrooveError(f"{error}; mend the TOML there.") from None
+    version = entries.pop("version", None)
+    if version is None:
+        raise LivegrooveError(f"It has no version; start it with the line: version = {VERSION}")
+    if version != VERSION:
+        raise LivegrooveError(f"It is version {version!r}, not {VERSION}; update livegroove.")
+    return entries
+
+
+def write_stored(path: Path, entries: Mapping[str, Any]) -> None:
+    import tomli_w
+
+    write_atomically(path, tomli_w.dumps({"version": VERSION, **entries}))
+
+
+def file_named(folder: Path, name: str) -> Path:
+    """The file for a name that a user chose. No name leads out of the folder."""
+    safe = re.sub(r'[\x00-\x1f<>:"/\\|?*%]|^\.', lambda c: f"%{ord(c[0]):02X}", name.strip())
+    if re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", safe, re.IGNORECASE):  # on Windows
+        safe = f"%{ord(safe[0]):02X}{safe[1:]}"
+    if not 0 < len(safe.encode(errors="replace")) <= 200:
+        raise LivegrooveError(f"{name[:40]!r} cannot be a name; use from 1 to 60 letters.")
+    same = (p for n, p in files_in(folder).items() if plain_name(n) == plain_name(name))
+    return next(same, folder / f"{safe}.toml")
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """A folder's stored files by the names that users gave them, in order."""
+    from urllib.parse import unquote
+
+    paths = sorted(folder.glob("[!.]*.toml"), key=lambda path: path.name.casefold())
+    return {unquote(path.stem): path for path in paths}
