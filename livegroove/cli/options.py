@@ -1,0 +1,44 @@
+"""Options that several commands share. Each is a decorator."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path, readable=False)  # whoever opens it says what is wrong
+
+model = click.option("--model", type=PATH, help="A model file to use instead of the shipped one.")
+device = click.option(
+    "--device",
+    type=click.Choice(["cpu", "cuda", "mps"], case_sensitive=False),
+    default="cpu",
+    help="Where the model runs. A GPU needs torch.  [default: cpu]",
+)
+seed = click.option(
+    "--seed", type=int, metavar="N", help="The same seed gives the same notes.  [default: fresh]"
+)
+temperature = click.option(
+    "--temperature",
+    type=float,
+    default=1.0,
+    metavar="0..2",
+    help="How freely it plays. 0 is the model's best estimate.  [default: 1]",
+)
+kit_in = click.option(
+    "--kit-in", metavar="MAP", help="The input's drum map: a name or a file.  [default: gm]"
+)
+kit_out = click.option("--kit-out", metavar="MAP", help="The drum map to write for.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """One decorator that adds these options, in this order."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
