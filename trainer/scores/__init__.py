@@ -1,0 +1,1 @@
+"""How well a model plays, measured through the public verbs. Nothing here imports torch."""
