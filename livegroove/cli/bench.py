@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
+from livegroove.cli import options
 from livegroove.drummer.model import load_drummer
 from livegroove.trainer.dataset import read_dataset
 from livegroove.trainer.scores.exam import Exam
@@ -16,13 +17,8 @@ from livegroove.trainer.scores.quality import ROWS, parse_rows
 from livegroove.trainer.scores.results import markdown
 
 data_option = click.option(
-    "--data",
-    required=True,
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="The unpacked Groove MIDI Dataset.",
+    "--data", required=True, type=options.PATH, help="The unpacked Groove MIDI Dataset."
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, not Markdown.")
 
 
 @click.group()
@@ -32,7 +28,7 @@ def bench() -> None:
 
 @bench.command()
 @data_option
-@click.option("--model", metavar="PATH", help="A model file, in place of the shipped one.")
+@options.model
 @click.option(
     "--split",
     type=click.Choice(["test", "validation"], case_sensitive=False),
@@ -54,10 +50,10 @@ def bench() -> None:
     metavar="N",
     help="List the N statistics that most give the model away, for humanize and generate.",
 )
-@json_option
+@options.as_json
 def quality(
     data: Path,
-    model: str | None,
+    model: Path | None,
     split: str,
     rows: str,
     limit: int | None,
@@ -77,7 +73,7 @@ def quality(
 
 @bench.command()
 @data_option
-@json_option
+@options.as_json
 def grids(data: Path, as_json: bool) -> None:
     """Print Tables 1 and 2 of the Flexible Grids paper."""
     training, *others = (

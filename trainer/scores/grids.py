@@ -66,14 +66,15 @@ def lost_by_grid(groove: Groove, capacities: tuple[int, ...], steps_per_sixteent
 
 
 def lost_by_events(groove: Groove) -> int:
-    """A hit takes its time shifts, a velocity and a drum, and each two bars have MOST_TOKENS."""
-    lost = 0
+    """A drum sounds once a tick. A hit takes its shifts, a velocity and a drum from MOST_TOKENS."""
+    kept = 0
     for start_beat in np.arange(0, groove.length_beats, WINDOW_BEATS).tolist():
-        beat = np.sort(groove.hits.between(start_beat, start_beat + WINDOW_BEATS).beat)
-        tick = np.rint(np.maximum(beat - start_beat, 0) * EVENT_TICKS_PER_BEAT)
-        shifts = np.ceil(np.diff(tick, prepend=0) / LONGEST_SHIFT_TICKS)
-        lost += int(np.sum(np.cumsum(shifts + 2) > MOST_TOKENS))
-    return lost
+        hits = groove.hits.between(start_beat, start_beat + WINDOW_BEATS)
+        tick = np.rint((hits.beat - start_beat) * EVENT_TICKS_PER_BEAT)
+        tick = np.unique(tick * len(Drum) + hits.drum) // len(Drum)
+        shifts = np.ceil(np.diff(np.maximum(tick, 0), prepend=0) / LONGEST_SHIFT_TICKS)
+        kept += int(np.sum(np.cumsum(shifts + 2) <= MOST_TOKENS))
+    return len(groove.hits) - kept
 
 
 def grid_tables(everything: Sequence[Groove], training: Sequence[Groove]) -> GridTables:
