@@ -1,0 +1,103 @@
+"""Notes as a file or a clip holds them: hits that also have a pitch and a length."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from livegroove.rhythm.drums import Piece
+from livegroove.rhythm.hits import Flags, Floats, Hits, Ints
+from livegroove.rhythm.maps import DrumMap
+
+OTHER = -1  # in place of a piece: a cowbell, a shaker or anything else that is not of the kit
+NOTE_LENGTH_BEATS = 0.125
+CLOSEST_BEATS = 1 / 64  # two strokes on one pad are never brought nearer than this
+
+
+@dataclass(frozen=True, eq=False)
+class Notes:
+    """Parallel arrays, in any order. Never changed in place."""
+
+    beat: Floats
+    length_beats: Floats
+    pitch: Ints
+    velocity: Ints
+    piece: Ints  # or OTHER
+
+    @classmethod
+    def heard(
+        cls,
+        beat: ArrayLike,
+        length_beats: ArrayLike,
+        pitch: ArrayLike,
+        velocity: ArrayLike,
+        kit: DrumMap,
+    ) -> "Notes":
+        """Notes as they sound on a kit."""
+        pieces = [OTHER if (piece := kit.piece(note)) is None else piece for note in range(128)]
+        pitches = np.asarray(pitch, dtype=np.int64)
+        return cls(
+            np.asarray(beat, dtype=np.float64),
+            np.asarray(length_beats, dtype=np.float64),
+            pitches,
+            np.asarray(velocity, dtype=np.int64),
+            np.array(pieces)[pitches],
+        )
+
+    @classmethod
+    def played(
+        cls,
+        hits: Hits,
+        kit: DrumMap,
+        start_beat: float,
+        end_beat: float,
+        length_beats: float = NOTE_LENGTH_BEATS,
+    ) -> "Notes":
+        """Hits as notes for a kit, in time order and none overlapping on a pad.
+
+        An early downbeat waits for `start_beat`, and no note rings past `end_beat`.
+        """
+        pads = [OTHER if (note := kit.note(p)) is None else note for p in range(max(Piece) + 1)]
+        pitch = np.array(pads)[hits.piece]
+        beat = np.maximum(hits.beat, start_beat)
+        lengths = np.clip(end_beat - beat, CLOSEST_BEATS, length_beats)
+        notes = cls(beat, lengths, pitch, hits.velocity, hits.piece)
+        notes = notes[np.lexsort((beat, pitch))]
+        notes = notes[notes.pitch != OTHER]
+
+        # Two pieces that share a pad, struck together, are one note: the louder.
+        stroke = np.cumsum(_gaps_beats(notes, before=True) >= CLOSEST_BEATS)
+        by_loudness = np.lexsort((-notes.velocity, stroke))
+        notes = notes[by_loudness[np.unique(stroke[by_loudness], return_index=True)[1]]]
+        lengths = np.minimum(notes.length_beats, _gaps_beats(notes, before=False))
+        return replace(notes, length_beats=lengths)[np.lexsort((notes.pitch, notes.beat))]
+
+    @property
+    def end_beat(self) -> Floats:
+        return self.beat + self.length_beats
+
+    @property
+    def of_the_kit(self) -> Flags:
+        return np.asarray(self.piece != OTHER)
+
+    @property
+    def hits(self) -> Hits:
+        """The notes that are pieces of the kit."""
+        return Hits(self.beat, self.piece, self.velocity)[self.of_the_kit]
+
+    def by_pitch(self) -> list[Ints]:
+        """For each pitch, the indices of its notes in time order."""
+        order = np.lexsort((self.beat, self.pitch))
+        return np.split(order, np.flatnonzero(np.diff(self.pitch[order])) + 1) if len(self) else []
+
+    def __getitem__(self, which: Flags | Ints) -> "Notes":
+        return Notes(*(getattr(self, field.name)[which] for field in fields(self)))
+
+    def __len__(self) -> int:
+        return len(self.beat)
+
+
+def _gaps_beats(notes: Notes, before: bool) -> Floats:
+    """The time to each note's neighbour on its pad. The notes are sorted by pitch, then time."""
+    gaps = np.where(np.diff(notes.pitch) == 0, np.diff(notes.beat), np.inf)
+    return np.concatenate([[np.inf], gaps] if before else [gaps, [np.inf]])[: len(notes)]
