@@ -1,0 +1,92 @@
+"""What a written part means, which humanizing must keep: triplets, swing, rolls and accents."""
+
+import numpy as np
+
+from livegroove.drummer.cells import DRUMS
+from livegroove.rhythm.hits import Flags, Floats, Hits
+from livegroove.rhythm.meter import STEPS_PER_BEAT
+
+ON_GRID_STEPS = 0.03  # within the rounding of a coarse file's ticks
+SWUNG_STEPS = 0.15  # of a player, and usually so at that place in the beat
+OFF_GRID_STEPS = 0.28  # of a player, even once: nearer a triplet than anything else
+FLAT_VELOCITIES = 6  # a spread no wider than this is no accent
+LEAN_STEPS = 0.12  # the most that a note placed on purpose is moved
+TOUCH = 10.0  # the most that a written accent's velocity is changed
+
+
+def offsets_steps(hits: Hits) -> Floats:
+    return hits.beat * STEPS_PER_BEAT - hits.step
+
+
+def is_quantized(hits: Hits) -> bool:
+    """Whether a machine placed the notes. Those between the beats may still be swung."""
+    on_grid = np.abs(offsets_steps(hits)) < ON_GRID_STEPS / 3
+    on_beat = hits.step % STEPS_PER_BEAT == 0
+    beats_hit = np.unique(hits.step[on_beat]).size
+    exact = np.unique(hits.step[on_beat & on_grid]).size
+    return bool(on_grid.all() or (exact >= 0.75 * beats_hit and on_grid.mean() > 0.25))
+
+
+def is_flat(hits: Hits) -> bool:
+    return not len(hits) or bool(np.ptp(hits.velocity) <= FLAT_VELOCITIES)
+
+
+def placed_on_purpose(hits: Hits) -> Flags:
+    """The hits whose distance from the sixteenth is part of the music."""
+    offset = offsets_steps(hits)
+    _, cell, strokes = np.unique(
+        hits.step * DRUMS + hits.drum, return_inverse=True, return_counts=True
+    )
+    if is_quantized(hits):
+        meant = np.abs(offset) > ON_GRID_STEPS
+        return np.asarray(np.bincount(cell, meant)[cell] > 0)
+    phase = hits.step % STEPS_PER_BEAT
+    usual = np.array([np.median(offset[phase == at]) if at in phase else 0 for at in range(4)])
+    swung = np.abs(usual - usual[0]) > SWUNG_STEPS
+    return np.asarray((strokes[cell] > 1) | swung[phase] | (np.abs(offset) > OFF_GRID_STEPS))
+
+
+def keep_timing(hits: Hits, on_purpose: Flags, offset_steps: Floats) -> Floats:
+    """New beats. A note placed on purpose leans as the drummer's notes around it do."""
+    free = ~on_purpose
+    if not free.any():
+        return hits.beat
+    beat = (hits.step + offset_steps) / STEPS_PER_BEAT
+    if on_purpose.any():
+        steps, step = np.unique(hits.step[free], return_inverse=True)
+        lean = np.bincount(step, offset_steps[free]) / np.bincount(step)
+        lean = np.interp(hits.beat * STEPS_PER_BEAT, steps, lean)
+        lean = LEAN_STEPS * np.tanh(lean / (2 * LEAN_STEPS))
+        # Beside written triplets, a note on the sixteenth must not be heard as one of them.
+        straight = hits.step + 2 * LEAN_STEPS * np.tanh(offset_steps / (2.5 * LEAN_STEPS))
+        beat = np.where(free, straight / STEPS_PER_BEAT, hits.beat + lean / STEPS_PER_BEAT)
+    return np.asarray(beat)
+
+
+def keep_dynamics(hits: Hits, played: Floats, expected: Floats) -> Floats:
+    """New velocities, from the drummer's own and their best estimate, which may be NaN.
+
+    A flat part takes the drummer's. A flat drum takes their shape at its written level.
+    Written accents stay, and take only the drummer's unevenness.
+    """
+    if is_flat(hits):
+        return played
+    velocity = hits.velocity + TOUCH * np.tanh((played - expected) / (2 * TOUCH))
+    for drum in np.unique(hits.drum):
+        own = hits.drum == drum
+        if is_flat(hits[own]) and np.isfinite(expected[own]).any():
+            velocity[own] = hits.velocity[own] * (played[own] / np.nanmean(expected[own])) ** 0.5
+    return np.asarray(velocity)
+
+
+def keep_order(hits: Hits, beat: Floats) -> Floats:
+    """The strokes of a drum stay in order, and at least half as far apart as they were written."""
+    order = np.lexsort((hits.beat, hits.drum))
+    ordered = beat[order]
+    least_beats = np.minimum(np.diff(hits.beat[order]) / 2, 0.25 / STEPS_PER_BEAT)
+    least_beats[np.diff(hits.drum[order]) != 0] = -np.inf
+    for first in np.flatnonzero(np.diff(ordered) < least_beats):
+        while first < len(least_beats) and ordered[first + 1] < ordered[first] + least_beats[first]:
+            ordered[first + 1] = ordered[first] + least_beats[first]
+            first += 1
+    return ordered[np.argsort(order)]

@@ -1,0 +1,107 @@
+"""Writes a network as a model file."""
+
+import copy
+import io
+import json
+import warnings
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from livegroove.drummer.cells import DRUMS, MARKS, ROWS, STROKES
+from livegroove.drummer.chords import CHORDS, GESTURES
+from livegroove.drummer.model import CUES, FORMAT, LATENT, SKETCH
+from livegroove.drummer.places import LAGS
+from livegroove.files.atomic import write_atomically
+from livegroove.trainer.network import Network, Sizes
+
+Shape = tuple[int | str, ...]  # a name stands for a length that varies
+LENGTHS = {"sheet": 48, "window": 20, "steps": 8, "n": 3}  # to trace with
+WHOLE_NUMBERS = {"style", "steps", "in_bar", "relations"}
+
+
+def graph_inputs(sizes: Sizes) -> dict[str, dict[str, Shape]]:
+    return {
+        "listen": {
+            "sheet": (1, "sheet", ROWS, MARKS),
+            "sketch": (1, "window", DRUMS, SKETCH),
+            "cues": (1, "window", CUES),
+            "style": (1,),
+            "steps": ("window",),
+            "in_bar": ("window", 3),
+            "relations": ("window", "sheet"),
+        },
+        "step": {
+            "heard": (DRUMS, sizes.cell),
+            "lags": (DRUMS, LAGS * MARKS),
+            "given": (DRUMS, MARKS),
+            "chord_noise": (len(CHORDS),),
+            "gesture_noise": (DRUMS, GESTURES),
+            "feel_noise": (DRUMS + 1, 2),
+            "state": (1, 1, sizes.memory),
+            "store": (1, 1, sizes.memory),
+        },
+        "ornament": {"cells": ("n", sizes.cell), "earlier": ("n", 6), "noise": ("n", 2)},
+        "encode": {"cells": ("steps", DRUMS, STROKES, 4)},
+        "decode": {"latent": ("n", LATENT), "blur": ("n", 1)},
+    }
+
+
+class Graph(nn.Module):
+    def __init__(self, network: Network, name: str) -> None:
+        super().__init__()
+        self.network, self.name = network, name
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return self.network.graphs()[self.name](*inputs)
+
+
+def to_onnx(graph: Graph, inputs: dict[str, Shape]) -> bytes:
+    examples = tuple(
+        torch.zeros(
+            [LENGTHS[size] if isinstance(size, str) else size for size in shape],
+            dtype=torch.int64 if name in WHOLE_NUMBERS else torch.float32,
+        )
+        for name, shape in inputs.items()
+    )
+    varying = {
+        name: {axis: size for axis, size in enumerate(shape) if isinstance(size, str)}
+        for name, shape in inputs.items()
+    }
+    exported = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):  # the tracer warns of every constant
+        # The tracing exporter keeps an LSTM as one operator over a sequence of any length.
+        torch.onnx.export(
+            graph.eval(),
+            examples,
+            exported,  # type: ignore[arg-type]
+            input_names=list(inputs),
+            dynamic_axes=varying,
+            opset_version=18,
+            dynamo=False,
+        )
+    return exported.getvalue()
+
+
+def export(network: Network, path: Path) -> None:
+    """Weights are rounded to 16 bits first, which halves the file. Both runtimes compute in 32."""
+    network = copy.deepcopy(network).cpu()
+    halves = {name: weight.half() for name, weight in network.state_dict().items()}
+    network.load_state_dict(halves)
+    weights = io.BytesIO()
+    np.savez(weights, allow_pickle=False, **{name: half.numpy() for name, half in halves.items()})
+    members = {
+        "model.json": json.dumps({"format": FORMAT, "sizes": asdict(network.sizes)}).encode(),
+        "weights.npz": weights.getvalue(),
+    }
+    for name, inputs in graph_inputs(network.sizes).items():
+        members[f"{name}.onnx"] = to_onnx(Graph(network, name), inputs)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    write_atomically(path, packed.getvalue())
