@@ -42,3 +42,28 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
         return command
 
     return decorate
+
+
+def fraction(name: str, default: float, words: str) -> Callable[[Any], Any]:
+    """An option from 0 to 1."""
+    text = f"{words}  [default: {default:g}]"
+    return click.option(name, type=float, default=default, metavar="0..1", help=text)
+
+
+def output(words: str = "The file to write; a folder if IN is one.") -> Callable[[Any], Any]:
+    return click.option("-o", "--output", required=True, metavar="OUT", help=words)
+
+
+def bars(words: str) -> Callable[[Any], Any]:
+    return click.option("--bars", metavar="A-B", help=words)
+
+
+def examples(*lines: str) -> str:
+    """An epilog, which click is told not to wrap."""
+    return "\n".join(["\b", "Examples:", *(f"  livegroove {line}" for line in lines)])
+
+
+source = click.argument("source", metavar="IN", type=PATH)
+track = click.option(
+    "--track", metavar="N", help="Tracks by number or name, as inspect lists them: 2 or kick,snare."
+)

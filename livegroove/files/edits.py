@@ -201,7 +201,7 @@ def _around_kept(new: Notes, kept: Notes) -> Notes:
         waits = (beat[pad] < free_beat) & (free_beat < last_chance[pad])
         waits &= free_beat < np.append(beat[pad[1:]], np.inf) - CLOSEST_BEATS
         beat[pad] = np.where(waits, free_beat, beat[pad])
-        # One that starts under a long kept note ends after it, so that neither takes the other's end.
+        # One under a long kept note ends after it, so that neither takes the other's note-off.
         ends = np.maximum(np.maximum(end_beat[pad], beat[pad] + CLOSEST_BEATS), free_beat)
         end_beat[pad] = np.minimum(ends, np.append(others.beat, np.inf)[following])
     placed = replace(new, beat=beat, length_beats=end_beat - beat)

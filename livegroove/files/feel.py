@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from livegroove.files.notes import CLOSEST_BEATS, Notes
+from livegroove.files.notes import CLOSEST_BEATS, Notes, limbs
 from livegroove.files.silence import Abridged, bar_of
-from livegroove.rhythm.drums import ALL_DRUMS, Drum, Piece
+from livegroove.rhythm.drums import ALL_DRUMS, Piece
 from livegroove.rhythm.groove import Groove, Region
 from livegroove.rhythm.hits import Flags, Floats, Hits, Ints
 from livegroove.rhythm.meter import STEPS_PER_BEAT, Bar
@@ -64,7 +64,7 @@ def _leaders(notes: Notes, hits: Hits) -> Ints:
     Two sounds layered on one stroke stay together. Other percussion goes with the drum that it
     stands in for, where that is struck on the same sixteenth; elsewhere it plays that drum's part.
     """
-    limb = np.where(hits.piece == Piece.PEDAL_HAT, len(Drum), hits.drum)
+    limb = limbs(hits)
     order = np.lexsort((-notes.velocity, notes.beat, ~notes.of_the_kit, limb, hits.step))
     step, limb, beat = hits.step[order], limb[order], notes.beat[order]
     leads = np.ones(len(notes), dtype=np.bool_)

@@ -75,15 +75,27 @@ def note_events(
     return sorted(events, key=lambda event: event[0])
 
 
+class FileError(LivegrooveError):
+    """A fault of one file, which need not stop the rest of a folder."""
+
+    def __init__(self, path: Path, message: str) -> None:
+        super().__init__(path, message)
+        self.path, self.message = path, message
+
+    def __str__(self) -> str:
+        return self.message
+
+
 @contextmanager
 def about(path: Path | None) -> Iterator[None]:
     """Name the file in any error raised inside."""
     try:
         yield
     except LivegrooveError as error:
-        if path is None:
+        if path is None or isinstance(error, FileError):
             raise
-        raise LivegrooveError(f"{path}: {error}") from None
+        named = str(error) if f" {path} " in f" {error}" else f"{path}: {error}"
+        raise FileError(path, named) from None
 
 
 def _tempo_and_meter(groove: Groove) -> Iterator[Event]:

@@ -1,8 +1,11 @@
 """Which of a file's tracks and channels are the drums."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import itemgetter
 
 from livegroove.errors import LivegrooveError, unknown_name
 from livegroove.files.smf import (
@@ -12,7 +15,6 @@ from livegroove.files.smf import (
     PROGRAM,
     SYSEX,
     TRACK_NAME,
-    Event,
     MidiFile,
     Track,
 )
@@ -28,11 +30,14 @@ _BASS_WORD = re.compile(r"bass(?! ?drum)")
 _PITCHED_WORDS = re.compile(
     rf"{_BASS_WORD.pattern}|piano|guitar|organ|synth|melody|chord|string|vocal|\b(keys|lead)\b"
 )
+_BANK_CC = 0
 _BASS_PROGRAMS = range(32, 40)
 _GS_RHYTHM_PART = re.compile(rb"\xf0\x41.\x42\x12\x40([\x10-\x1f])\x15(.)", re.DOTALL)
 _GS_CHANNELS = (9, *range(9), *range(10, 16))  # by part number
 _XG_ON = re.compile(rb"\xf0\x43[\x10-\x1f]\x4c\x00\x00\x7e")
 _TOMS = {Drum.LOW_TOM, Drum.MID_TOM, Drum.HIGH_TOM}
+
+_Changes = dict[int, list[tuple[int, int]]]  # by channel, each tick and new value, in time order
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +51,11 @@ class Lane:
     pitches: Counter[int]
     program: int
     declared_drums: bool  # by channel 10, a drum bank or a Roland rhythm part
+
+    @classmethod
+    def empty(cls, track: int, channel: int) -> "Lane":
+        """A place for drums that are yet to be written."""
+        return cls(track, channel, "", True, Counter(), 0, declared_drums=True)
 
     @property
     def named_drums(self) -> bool:
@@ -73,7 +83,7 @@ class Lane:
 
 
 def find_lanes(file: MidiFile) -> list[Lane]:
-    settings = _drum_settings(file)
+    switches, programs = _drum_switches(file), _programs(file.tracks)
     lanes = []
     for index, track in enumerate(file.tracks):
         pitches: dict[int, Counter[int]] = defaultdict(Counter)
@@ -82,21 +92,13 @@ def find_lanes(file: MidiFile) -> list[Lane]:
             if message[0] & 0xF0 == NOTE_ON and message[2]:
                 pitches[message[0] & 15][message[1]] += 1
                 first_tick.setdefault(message[0] & 15, tick)
-        for channel in sorted(pitches):
-            before = [setting for setting in settings[channel] if setting[0] <= first_tick[channel]]
-            drums = [kind for _, kind, _ in before if kind is not None]
-            programs = [program for _, _, program in before if program is not None]
-            lanes.append(
-                Lane(
-                    track=index,
-                    channel=channel,
-                    name=_name(track),
-                    alone=len(pitches) == 1,
-                    pitches=pitches[channel],
-                    program=programs[-1] if programs else 0,
-                    declared_drums=drums[-1] if drums else channel == DRUM_CHANNEL,
-                )
-            )
+        # Tracks that share a channel may be meant for different ports, so a track's own come first.
+        own_programs, name = _programs([track]), _name(track)
+        for channel, tick in sorted(first_tick.items()):
+            program = _in_force(own_programs[channel] or programs[channel], tick, 0)
+            drums = bool(_in_force(switches[channel], tick, channel == DRUM_CHANNEL))
+            alone = len(pitches) == 1
+            lanes.append(Lane(index, channel, name, alone, pitches[channel], program, drums))
     return lanes
 
 
@@ -116,7 +118,7 @@ def drum_lanes(
             )
         if len(lanes) > 1:
             raise _several(found)
-    elif not (found[0].declared_drums or _one_kit(found)):
+    elif not one_drummer(found):
         raise _several(found)
     check_one_sequence(file, found)
     return found
@@ -180,8 +182,10 @@ def _several(lanes: list[Lane]) -> LivegrooveError:
     )
 
 
-def _one_kit(lanes: list[Lane]) -> bool:
-    """Whether these are one drummer, as tracks named Kick, Snare and Hats are."""
+def one_drummer(lanes: list[Lane]) -> bool:
+    """Whether these are one part, as all of channel 10 is, or tracks named Kick, Snare and Hats."""
+    if all(lane.declared_drums for lane in lanes):
+        return True
     pitches = [pitch for lane in lanes for pitch in lane.pitches]
     apart = len(pitches) == len(set(pitches))
     return len(lanes) == 1 or (apart and all(lane.named_drums for lane in lanes))
@@ -215,25 +219,34 @@ def _name(track: Track) -> str:
     return "".join(filter(str.isprintable, name)).strip()
 
 
-def _drum_settings(file: MidiFile) -> dict[int, list[tuple[int, bool | None, int | None]]]:
-    """By channel, in time order: the tick, whether it became drums, and any new program."""
-    events: list[Event] = [
-        event
+def _in_force(changes: list[tuple[int, int]], tick: int, default: int) -> int:
+    count = bisect_right(changes, tick, key=itemgetter(0))
+    return changes[count - 1][1] if count else default
+
+
+def _programs(tracks: Iterable[Track]) -> _Changes:
+    events = [e for track in tracks for e in track.events if e[1][0] & 0xF0 == PROGRAM]
+    changes: _Changes = defaultdict(list)
+    for tick, (status, program) in sorted(events, key=itemgetter(0)):
+        changes[status & 15].append((tick, program))
+    return changes
+
+
+def _drum_switches(file: MidiFile) -> _Changes:
+    """When each channel is made a drum channel, or a melodic one."""
+    events = [
+        (tick, message)
         for track in file.tracks
-        for event in track.events
-        if (kind := event[1][0] & 0xF0) == PROGRAM
-        or (kind == CONTROL and event[1][1] == 0)
-        or event[1][0] == SYSEX
+        for tick, message in track.events
+        if message[0] == SYSEX or (message[0] & 0xF0 == CONTROL and message[1] == _BANK_CC)
     ]
     banks = {120: True, 121: False}  # General MIDI 2's drums and melody
     if any(_XG_ON.match(message) for _, message in events):
         banks[127] = True
-    settings: dict[int, list[tuple[int, bool | None, int | None]]] = defaultdict(list)
-    for tick, message in sorted(events, key=lambda event: event[0]):
+    changes: _Changes = defaultdict(list)
+    for tick, message in sorted(events, key=itemgetter(0)):
         if part := _GS_RHYTHM_PART.match(message):
-            settings[_GS_CHANNELS[part[1][0] & 15]].append((tick, part[2] != b"\0", None))
-        elif message[0] & 0xF0 == CONTROL:
-            settings[message[0] & 15].append((tick, banks.get(message[2]), None))
-        elif message[0] & 0xF0 == PROGRAM:
-            settings[message[0] & 15].append((tick, None, message[1]))
-    return settings
+            changes[_GS_CHANNELS[part[1][0] & 15]].append((tick, part[2] != b"\0"))
+        elif message[0] != SYSEX and message[2] in banks:
+            changes[message[0] & 15].append((tick, banks[message[2]]))
+    return changes

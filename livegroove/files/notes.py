@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from livegroove.rhythm.drums import Piece
+from livegroove.rhythm.drums import Drum, Piece
 from livegroove.rhythm.hits import Flags, Floats, Hits, Ints
 from livegroove.rhythm.maps import DrumMap
 
@@ -66,7 +66,10 @@ class Notes:
         notes = notes[notes.pitch != OTHER]
 
         # Two pieces that share a pad, struck together, are one note: the louder.
-        stroke = np.cumsum(_gaps_beats(notes, before=True) >= CLOSEST_BEATS)
+        gaps = _gaps_beats(notes, before=True)
+        shared = np.isfinite(gaps) & (np.diff(limbs(notes.hits), prepend=0) != 0)
+        together = shared & (np.diff(notes.hits.step, prepend=0) == 0)
+        stroke = np.cumsum(~together & (gaps >= CLOSEST_BEATS))
         by_loudness = np.lexsort((-notes.velocity, stroke))
         notes = notes[by_loudness[np.unique(stroke[by_loudness], return_index=True)[1]]]
         lengths = np.minimum(notes.length_beats, _gaps_beats(notes, before=False))
@@ -95,6 +98,11 @@ class Notes:
 
     def __len__(self) -> int:
         return len(self.beat)
+
+
+def limbs(hits: Hits) -> Ints:
+    """Each hit's drum, with the hi-hat's pedal apart from its stick."""
+    return np.where(hits.piece == Piece.PEDAL_HAT, len(Drum), hits.drum)
 
 
 def _gaps_beats(notes: Notes, before: bool) -> Floats:

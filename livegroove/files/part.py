@@ -17,7 +17,7 @@ from livegroove.rhythm.maps import GENERAL_MIDI, PEDAL_CC, PEDAL_CLOSED, DrumMap
 
 NONE = -1  # in place of a note-off, or of a pedal position
 _PEDAL_SHUT = 112  # past any half-open hi-hat
-_COARSEST_TICKS_PER_BEAT, _FINE_TICKS_PER_BEAT = 72, 480
+_OWN_SOUND = {Piece.CROSS_STICK, Piece.PEDAL_HAT}  # no substitute for the drum's plain stroke
 
 # Only a Roland kit sends its hi-hat edges or a pedal, and on one 58 is a tom's rim, no vibraslap.
 _GM_FROM_AN_E_KIT = replace(
@@ -59,7 +59,8 @@ class Part:
         table = np.array(rows, dtype=np.int64).reshape(-1, 9)
         track, channel, on, off, tick, off_tick, pitch, velocity, pedal = table.T
 
-        sequence = [file.tracks[index] for index in channels] if file.type == 2 else file.tracks
+        own = [file.tracks[index] for index in channels]
+        sequence = own if file.type == 2 and own else file.tracks
         time = TimeMap.of(file, sequence, int(tick.max(initial=0)), more_bars)
         if kit == GENERAL_MIDI and (np.isin(pitch, (22, 26)).any() or (pedal != NONE).any()):
             kit = _GM_FROM_AN_E_KIT
@@ -94,18 +95,6 @@ class Part:
             and (note := self.kit.note(piece)) is not None
         }
         return DrumMap(self.kit.name, {piece: (note,) for piece, note in (others | used).items()})
-
-    def fine_enough(self) -> "Part":
-        """This part, on finer ticks if the file's are too coarse to hold a feel."""
-        file = self.file
-        ticks_per_beat = file.ticks_per_unit * (file.frames_per_s / 2 or 1)  # SMPTE at 120 BPM
-        if ticks_per_beat >= _COARSEST_TICKS_PER_BEAT:
-            return self
-        finer = file.finer(int(np.ceil(_FINE_TICKS_PER_BEAT / ticks_per_beat)))
-        return Part.of(finer, self.lanes, self.kit)
-
-
-_OWN_SOUND = {Piece.CROSS_STICK, Piece.PEDAL_HAT}  # no substitute for the drum's plain stroke
 
 
 def _notes(track: Track, channels: set[int]) -> list[tuple[int, ...]]:

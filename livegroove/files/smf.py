@@ -7,6 +7,7 @@ running status across SysEx. Here only an event's length has to make sense.
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from math import ceil
 from pathlib import Path
 
 from livegroove.errors import LivegrooveError
@@ -21,6 +22,7 @@ END_OF_TRACK, TEMPO, TIME_SIGNATURE = b"\xff\x2f", b"\xff\x51", b"\xff\x58"
 
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
 _LONGEST_DELTA_TICKS = 2**28 - 1
+_COARSEST_TICKS_PER_BEAT, _FINE_TICKS_PER_BEAT = 72, 480
 
 # The tick from the start of the track, and the message: its status first, and no length field.
 Event = tuple[int, bytes]
@@ -88,8 +90,12 @@ class MidiFile:
     def with_tracks(self, changed: dict[int, Track]) -> "MidiFile":
         return replace(self, tracks=tuple(changed.get(i, t) for i, t in enumerate(self.tracks)))
 
-    def finer(self, factor: int) -> "MidiFile":
-        """The same music on `factor` times as many ticks."""
+    def fine_enough(self) -> "MidiFile":
+        """The same music, on a multiple of its ticks if they are too coarse to hold a feel."""
+        ticks_per_beat = self.ticks_per_unit * (self.frames_per_s / 2 or 1)  # SMPTE at 120 BPM
+        if ticks_per_beat >= _COARSEST_TICKS_PER_BEAT:
+            return self
+        factor = ceil(_FINE_TICKS_PER_BEAT / ticks_per_beat)
         tracks = tuple(
             Track([(tick * factor, m) for tick, m in track.events], track.end_tick * factor)
             for track in self.tracks

@@ -1,0 +1,1 @@
+"""The verbs on MIDI files, as `import livegroove` and the command line offer them."""

@@ -1,0 +1,164 @@
+"""One verb on every MIDI file in a folder."""
+
+import os
+import secrets
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from livegroove.api.clip import PathLike, read
+from livegroove.errors import LivegrooveError
+from livegroove.files.grooves import FileError
+from livegroove.files.smf import SUFFIXES
+
+T = TypeVar("T")
+
+# Starting another process, with its own copy of the model, pays from about this much music.
+_BYTES_A_JOB = 100_000
+_FILE_OVERHEAD_BYTES = 1_000
+_MOST_JOBS = 8
+
+
+class Result(Protocol):
+    def summary(self) -> dict[str, object]: ...
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one file went."""
+
+    source: Path
+    output: Path | None
+    summary: Mapping[str, Any]  # empty after an error
+    error: str | None = None
+
+
+def batch(
+    verb: Callable[..., Result],
+    folder: PathLike,
+    output: PathLike | None = None,
+    *,
+    suffix: str | None = None,
+    jobs: int | None = 1,
+    **options: Any,
+) -> list[Outcome]:
+    """Call `verb` on each MIDI file in and under `folder`, writing the same names under `output`.
+
+    A bad file is reported in its outcome, and does not stop the rest. `suffix` replaces each
+    name's own. `jobs` is how many processes to use, or None for as many as pay; more than one
+    needs the calling script's `if __name__ == "__main__":`.
+    """
+    folder = Path(folder).expanduser()
+    target = None if output is None else Path(output).expanduser()
+    pairs = _pairs(folder, target, suffix)
+    if options.get("seed", 0) is None:  # one for the folder, so that one number repeats the run
+        options["seed"] = secrets.randbelow(10**6)
+    if options.get("feel_from") is not None:
+        options["feel_from"] = read(options["feel_from"], kit_in=options.get("kit_in"))
+    if jobs is None:
+        jobs = _jobs_that_pay(pairs) if options.get("device", "cpu") == "cpu" else 1
+    with _mapper(jobs, len(pairs)) as each:
+        return list(with_progress(each(partial(_outcome, verb, options), pairs), len(pairs)))
+
+
+def with_progress(items: Iterable[T], count: int) -> Iterable[T]:
+    """With a bar on a terminal, once it has taken a moment."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, total=count, unit="file", delay=0.3, leave=False)
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse an output folder that is not one or cannot be made, before any work."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise LivegrooveError(f"{nearest} is a file, and the output is a folder; choose another.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise LivegrooveError(f"Could not write in {nearest}; choose another place.")
+
+
+def _pairs(folder: Path, target: Path | None, suffix: str | None) -> list[tuple[Path, Path | None]]:
+    if not folder.is_dir():
+        raise LivegrooveError(f"{folder} is not a folder; check the name.")
+    found = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if not path.is_dir())
+    # Hidden files include the ._ twins that macOS leaves on a memory stick.
+    names = [
+        name
+        for name in found
+        if name.suffix.lower() in SUFFIXES and not any(part[0] == "." for part in name.parts)
+    ]
+    if target is not None:
+        check_folder(target)
+        if target.exists() and target.samefile(folder):
+            raise LivegrooveError(
+                f"{target} is the input, and is never overwritten; choose another."
+            )
+        inside, outside = folder.resolve(), target.resolve()
+        if outside.is_relative_to(inside):  # what an earlier run wrote there is not input
+            names = [name for name in names if not (inside / name).is_relative_to(outside)]
+    if not names:
+        raise LivegrooveError(f"{folder} holds no MIDI files ({' '.join(SUFFIXES)}); check it.")
+    if target is None:
+        return [(folder / name, None) for name in names]
+
+    outputs = [target / (name.with_suffix(suffix) if suffix else name) for name in names]
+    taken = {(folder / name).resolve() for name in names}
+    for path in outputs:
+        if (real := path.resolve()) in taken:
+            raise LivegrooveError(
+                f"{path} is an input or would be written twice; move or rename it."
+            )
+        taken.add(real)
+    return [(folder / name, path) for name, path in zip(names, outputs, strict=True)]
+
+
+def _outcome(
+    verb: Callable[..., Result], options: Mapping[str, Any], pair: tuple[Path, Path | None]
+) -> Outcome:
+    source, output = pair
+    try:
+        return Outcome(source, output, verb(*filter(None, pair), **options).summary())
+    except FileError as error:
+        if error.path not in pair:
+            raise
+        return Outcome(source, None, {}, str(error))
+
+
+def _jobs_that_pay(pairs: list[tuple[Path, Path | None]]) -> int:
+    sizes = (source.stat().st_size + _FILE_OVERHEAD_BYTES for source, _ in pairs if source.exists())
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return min(sum(sizes) // _BYTES_A_JOB, len(pairs), cores, _MOST_JOBS)
+
+
+@contextmanager
+def _mapper(jobs: int, count: int) -> Iterator[Callable[..., Iterable[Outcome]]]:
+    if jobs <= 1:
+        yield map
+        return
+    import multiprocessing
+
+    # Ctrl-C reaches the whole process group. Workers inherit ignoring it, and are ended from here.
+    in_charge = threading.current_thread() is threading.main_thread()
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN) if in_charge else None
+    try:
+        pool = multiprocessing.get_context("spawn").Pool(jobs, _start_worker)
+    finally:
+        if before is not None:
+            signal.signal(signal.SIGINT, before)
+    with pool:
+        yield partial(pool.imap, chunksize=max(1, min(16, count // (8 * jobs))))
+        pool.close()
+        pool.join()
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that a half-written file is removed

@@ -1,0 +1,90 @@
+"""The commands that need no model: convert and render."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from livegroove.api.clip import Clip, PathLike, Source, read
+from livegroove.api.spans import Counted, Spans
+from livegroove.errors import LivegrooveError
+from livegroove.files.atomic import write_atomically
+from livegroove.files.grooves import Kit, about
+from livegroove.files.maps import load_map
+from livegroove.rhythm.groove import Groove
+
+MAX_PICTURE_BARS = 256
+
+
+def convert(
+    source: Source,
+    output: PathLike | None = None,
+    *,
+    kit_in: Kit = None,
+    kit_out: Kit = None,
+    track: int | str | None = None,
+) -> Clip:
+    """The same drums on another kit's notes. Either map is General MIDI unless it is given."""
+    target = load_map(kit_out)
+    clip = read(source, kit_in=kit_in, track=track).on_kit(target)
+    if output is not None:
+        clip.save(output)
+    return clip
+
+
+def render(
+    source: Source,
+    output: PathLike,
+    *,
+    bars: Counted | None = None,
+    before: Source | None = None,
+    samples: PathLike | None = None,
+    kit_in: Kit = None,
+    track: int | str | None = None,
+) -> Clip:
+    """Write the drums as a .wav, or as a .png that can show `before` above them.
+
+    With no `bars`, a WAV has them all and a PNG sixteen. `samples` is a folder of sounds to use
+    instead of the built-in kit.
+    """
+    spans = Spans.parse("bar", bars)
+    clip = read(source, kit_in=kit_in, track=track).with_kit_hits()
+    grooves = {"": clip.groove}
+    if before is not None:
+        earlier = read(before, kit_in=kit_in, track=track)
+        grooves = {"Before": earlier.groove, "After": clip.groove}
+        clip = replace(clip, inputs=clip.inputs + earlier.inputs)
+    path = clip.destination(output)
+    kind = path.suffix.lower()
+    if kind not in (".wav", ".png"):
+        raise LivegrooveError(f"{path} is neither a sound nor a picture; name it .wav or .png.")
+    if (before, samples)[kind == ".png"] is not None:
+        raise LivegrooveError("--before is for a .png, and --samples for a .wav; leave one out.")
+
+    remarks = []
+    if others := len(clip.part.notes) - len(clip.groove.hits):
+        remarks.append(f"Left out {others} notes of other percussion.")
+    with about(clip.origin):
+        shown = spans.one_within(len(clip.groove.bars))
+        if kind == ".png" and bars is None and shown != clip.opening_bars:
+            shown = clip.opening_bars
+            remarks.append(f"Drew bars {shown.start + 1}-{shown.stop}; --bars chooses others.")
+        if kind == ".png":
+            content = _png(grooves, shown)
+        else:
+            content = _wav(clip.groove.excerpt(shown.start, shown.stop), samples)
+    with about(path):
+        write_atomically(path, content)
+    return replace(clip, remarks=tuple(remarks))
+
+
+def _png(grooves: dict[str, Groove], bars: range) -> bytes:
+    from livegroove.files.picture import picture
+
+    if len(bars) * len(grooves) > MAX_PICTURE_BARS:
+        raise LivegrooveError(f"A picture holds {MAX_PICTURE_BARS} bars; choose fewer with --bars.")
+    return picture(grooves, bars)
+
+
+def _wav(groove: Groove, samples: PathLike | None) -> bytes:
+    from livegroove.kit.render import render_wav
+
+    return render_wav(groove, None if samples is None else Path(samples).expanduser())
