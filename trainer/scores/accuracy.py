@@ -48,7 +48,7 @@ def timing(exam: Exam) -> Iterator[Score]:
         len(reals),
         error_ms(ours),
         {"on the grid": error_ms(parts)},
-        published="GrooVAE 18.47",
+        published="GrooVAE 18.47, second-hand",
         target="18.0 or less",
         form=".2f",
     )
@@ -134,7 +134,7 @@ def drumify(exam: Exam) -> Iterator[Score]:
         len(ours),
         over(exam.windows, ours),
         {"every tap a closed hi-hat": over(exam.windows, hats)},
-        published="GrooveTransformer's smallest model 0.621",
+        published="GrooveTransformer's smallest model 0.621, rerun",
         target="0.70 or more",
     )
 

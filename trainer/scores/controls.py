@@ -52,7 +52,7 @@ def _end_to_end(grooves: Sequence[Groove]) -> Groove:
 def distance(a: Groove, b: Groove) -> float:
     """0 for the same pattern, and 1 for no hit in common."""
     alike = pattern_f1(pattern(a), pattern(b))
-    return float(1 - alike.value) if alike.whole else 0.0
+    return 1 - alike.value if alike.whole else 0.0
 
 
 def vary(exam: Exam) -> Iterator[Sweep]:
@@ -103,7 +103,7 @@ def style(exam: Exam) -> Iterator[Score]:
 
     def described(grooves: Sequence[Groove]) -> Floats:
         bars = np.array([pattern(groove).reshape(2, -1).sum(axis=0) for groove in grooves])
-        return np.nan_to_num(np.column_stack([bars, *traits(grooves).values()]))
+        return np.column_stack([bars, *map(np.nan_to_num, traits(grooves).values())])
 
     examples = exam.training[::2]  # neighbours share a bar
     judge = ExtraTreesClassifier(min_samples_leaf=3, class_weight="balanced", random_state=0)

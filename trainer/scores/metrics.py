@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from livegroove.rhythm.drums import Drum, Piece
 from livegroove.rhythm.groove import Groove
@@ -50,9 +49,9 @@ def pooled(files: Sequence[str], shares: Sequence[Share]) -> Estimate:
     return bootstrap(files, lambda weight: float(Share(*weight @ table).value))
 
 
-def auc(real: ArrayLike, ours: ArrayLike, weight: Floats) -> float:
-    """The chance that one of ours scores above a real one. Pair i counts weight[i] times."""
-    levels, level = np.unique([real, ours], return_inverse=True)
+def auc(pairs: Floats, weight: Floats) -> float:
+    """The chance that one of ours, in row 1, is above a real one, in row 0. Pairs have weights."""
+    levels, level = np.unique(pairs, return_inverse=True)
     reals, our_own = (np.bincount(side, weight, len(levels)) for side in level.reshape(2, -1))
     return float(our_own @ (np.cumsum(reals) - reals / 2) / weight.sum() ** 2)
 
@@ -72,7 +71,7 @@ def velocity_error(real: Groove, played: Hits) -> Share:
 
 
 def pattern_f1(real: Flags, played: Flags) -> Share:
-    return Share(2 * np.sum(real & played), real.sum() + played.sum())
+    return Share(2 * int(np.sum(real & played)), int(real.sum() + played.sum()))
 
 
 def onset_f1(real: Groove, played: Hits) -> Share:

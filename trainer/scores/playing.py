@@ -80,7 +80,7 @@ def long_runs(exam: Exam) -> Iterator[Score]:
         return Share(len(np.unique(bars, axis=0)), LONG_BARS)
 
     def silent(bars: Flags) -> Share:
-        return Share(np.sum(~bars.any(axis=1)), LONG_BARS)
+        return Share(int(np.sum(~bars.any(axis=1))), LONG_BARS)
 
     for measure, share in (
         ("change in density from the first 16 to the last", drift),

@@ -1,8 +1,9 @@
 """Every measure of a model, by the name that `livegroove bench quality --rows` takes."""
 
 from collections.abc import Callable, Iterable
+from importlib.util import find_spec
 
-from livegroove.errors import unknown_name
+from livegroove.errors import LivegrooveError, unknown_name
 from livegroove.trainer.scores import accuracy, controls, playing, realism
 from livegroove.trainer.scores.exam import Exam
 from livegroove.trainer.scores.results import Result
@@ -27,6 +28,7 @@ ROWS: dict[str, Row] = {
     "vary": controls.vary,
     "morph": controls.morph,
 }
+JUDGED_BY_TREES = {"humanize", "generate", "style"}
 
 
 def parse_rows(names: str) -> dict[str, Row]:
@@ -35,4 +37,6 @@ def parse_rows(names: str) -> dict[str, Row]:
     for name in chosen:
         if name not in ROWS:
             raise unknown_name("row", name, ROWS)
+        if name in JUDGED_BY_TREES and not find_spec("sklearn"):
+            raise LivegrooveError(f"The {name} row needs scikit-learn; install livegroove[train].")
     return {name: ROWS[name] for name in chosen}

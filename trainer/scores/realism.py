@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -47,13 +48,12 @@ class Discriminator:
             self.folds.append((trees, judge))
 
     def auc(self) -> Estimate:
-        real, ours = self._suspicion(self.values)
-        return bootstrap(self.files, lambda weight: auc(real, ours, weight))
+        return bootstrap(self.files, partial(auc, self._suspicion(self.values)))
 
     def tells(self, verb: str, count: int) -> list[Tell]:
         """The statistics that the trees would miss most."""
         once = np.ones(len(self.files))
-        whole = auc(*self._suspicion(self.values), weight=once)
+        whole = auc(self._suspicion(self.values), once)
         rng = np.random.default_rng(0)
         tells = []
         for i, name in enumerate(self.names):
@@ -62,8 +62,8 @@ class Discriminator:
                 continue
             shuffled = self.values.copy()
             shuffled[..., i] = rng.permutation(values.ravel()).reshape(2, -1)
-            lost = whole - auc(*self._suspicion(shuffled), weight=once)
-            alone = auc(*np.nan_to_num(values, nan=np.nanmedian(values)), weight=once)
+            lost = whole - auc(self._suspicion(shuffled), once)
+            alone = auc(np.nan_to_num(values, nan=float(np.nanmedian(values))), once)
             real, ours = ((float(np.nanmean(side)), float(np.nanstd(side))) for side in values)
             tells.append(Tell(verb, name, *real, *ours, max(alone, 1 - alone), lost))
         return sorted(tells, key=lambda tell: (-tell.auc_lost, -tell.auc_alone))[:count]

@@ -15,11 +15,11 @@ class Score:
     count: int  # of windows, contexts or runs
     ours: Estimate
     baselines: dict[str, Estimate] = field(default_factory=dict)
-    published: str = ""
+    published: str = ""  # other models' figures on the test split
     target: str = ""
     form: str = ".3f"
 
-    HEADER = ("Measure", "n", "This model (95% interval)", "Baselines", "Published", "Target")
+    HEADER = ("Measure", "n", "This model (95% interval)", "Baselines", "Others", "Target")
 
     def cells(self) -> Sequence[str]:
         value, low, high = (format(number, self.form) for number in astuple(self.ours))

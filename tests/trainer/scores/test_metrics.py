@@ -76,7 +76,7 @@ def test_a_third_hand_is_a_third_drum_at_once(groove, count):
 def test_auc_is_the_share_of_pairs_in_the_right_order(items):
     real, ours, weight = np.transpose(items)
     pairs = np.repeat(ours, weight)[:, None] - np.repeat(real, weight)
-    assert auc(real, ours, weight) == pytest.approx((np.sign(pairs).mean() + 1) / 2)
+    assert auc(np.array([real, ours]), weight) == pytest.approx((np.sign(pairs).mean() + 1) / 2)
 
 
 def test_a_pooled_figure_weighs_items_by_their_size():
