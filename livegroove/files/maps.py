@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from livegroove.errors import LivegrooveError, unknown_name
 from livegroove.files.folders import settings_folder
 from livegroove.files.stored import (
     file_named,
     files_in,
+    only,
     plain_name,
-    read_stored,
+    read_checked,
     table,
     write_stored,
 )
@@ -47,19 +49,15 @@ def load_map(which: DrumMap | str | Path | None = None) -> DrumMap:
 
 
 def read_map(path: Path) -> DrumMap:
-    try:
-        entries = read_stored(path)
-        for key in entries.keys() - {"pads", "writes", "chokes"}:
-            raise unknown_name("section", key, ["pads", "writes", "chokes"])
+    def check(entries: dict[str, Any]) -> DrumMap:
+        only(entries, "pads", "writes", "chokes")
         pads = _notes_by_piece(entries.get("pads", {}), "pads")
-        writes = _notes_by_piece(entries.get("writes", {}), "writes")
-        chokes = _notes(entries.get("chokes", []), "chokes")
         _check_each_note_is_one_piece(pads)
-    except OSError as error:
-        raise LivegrooveError(f"Could not read {path} ({error.strerror}); check it.") from None
-    except LivegrooveError as error:
-        raise LivegrooveError(f"{path}: {error}") from None
-    return DrumMap(path.stem, pads, {p: notes[0] for p, notes in writes.items()}, frozenset(chokes))
+        writes = _notes_by_piece(entries.get("writes", {}), "writes")
+        chokes = frozenset(_notes(entries.get("chokes", []), "chokes"))
+        return DrumMap(path.stem, pads, {p: notes[0] for p, notes in writes.items()}, chokes)
+
+    return read_checked(path, check)
 
 
 def save_map(kit: DrumMap, path: Path | None = None) -> Path:

@@ -2,15 +2,17 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from livegroove.errors import LivegrooveError
+from livegroove.errors import LivegrooveError, unknown_name
 from livegroove.files.atomic import write_atomically
 
 VERSION = 1
 MAX_BYTES = 1_000_000
+
+T = TypeVar("T")
 
 
 def plain_name(text: str) -> str:
@@ -73,3 +75,34 @@ def files_in(folder: Path) -> dict[str, Path]:
 
     paths = sorted(folder.glob("[!.]*.toml"), key=lambda path: path.name.casefold())
     return {unquote(path.stem): path for path in paths}
+
+
+def keep_aside(path: Path) -> Path:
+    """Copy a damaged file to where no save will replace it. The same damage is kept once."""
+    import hashlib
+
+    try:
+        with path.open("rb") as file:
+            mark = hashlib.file_digest(file, "sha256").hexdigest()[:8]
+        aside = path.with_name(f"{path.name}.damaged-{mark}")
+        if not aside.exists():
+            write_atomically(aside, path.read_bytes())
+    except OSError as error:
+        raise LivegrooveError(f"Could not read {path} ({error.strerror}); check it.") from None
+    return aside
+
+
+def read_checked(path: Path, check: Callable[[dict[str, Any]], T]) -> T:
+    """What `check` makes of a file's entries, or an error that names the file."""
+    try:
+        return check(read_stored(path))
+    except OSError as error:
+        raise LivegrooveError(f"Could not read {path} ({error.strerror}); check it.") from None
+    except LivegrooveError as error:
+        raise LivegrooveError(f"{path}: {error}") from None
+
+
+def only(entries: Mapping[str, object], *known: str) -> None:
+    for key in entries:
+        if key not in known:
+            raise unknown_name("entry", key, known)

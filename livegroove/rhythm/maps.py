@@ -144,7 +144,7 @@ def map_from_pad_names(names: Mapping[int, str], name: str = "rack") -> DrumMap:
         pads.setdefault(Piece.SNARE, []).extend(claps)
     if [tom for tom in _TOMS if tom in pads] == [Piece.MID_TOM] and len(pads[Piece.MID_TOM]) > 1:
         low, *middle, high = pads.pop(Piece.MID_TOM)  # only numbered, so they rise with the pads
-        pads |= {tom: notes for tom, notes in zip(_TOMS, ([low], middle, [high]), strict=True)}
+        pads |= dict(zip(_TOMS, ([low], middle, [high]), strict=True))
     if Piece.CRASH_2 not in pads and len(pads.get(Piece.CRASH, ())) > 1:
         pads[Piece.CRASH_2] = [pads[Piece.CRASH].pop(1)]
     return DrumMap(name, {piece: tuple(notes) for piece, notes in pads.items() if notes})
