@@ -33,7 +33,7 @@ _STAND_INS: dict[Drum, tuple[Drum, ...]] = {
 }
 
 
-def _substitutes(piece: Piece) -> list[Piece]:
+def substitutes(piece: Piece) -> list[Piece]:
     """The piece, its drum struck in other ways, and then other drums."""
     same_cymbal = {Piece.CRASH_2_EDGE: [Piece.CRASH_2], Piece.CRASH_2: [Piece.CRASH_2_EDGE]}
     drums = (piece.drum, *_STAND_INS[piece.drum])
@@ -88,7 +88,7 @@ class DrumMap:
     @cached_property
     def _notes(self) -> dict[int, int | None]:
         own = {**{piece: notes[0] for piece, notes in self.pads.items()}, **self.writes}
-        return {p: next((own[s] for s in _substitutes(p) if s in own), None) for p in Piece}
+        return {p: next((own[s] for s in substitutes(p) if s in own), None) for p in Piece}
 
 
 def convert_note(
@@ -129,16 +129,21 @@ _PAD_WORDS: tuple[tuple[str, Piece | None], ...] = (
 _TOMS = (Piece.LOW_TOM, Piece.MID_TOM, Piece.HIGH_TOM)
 
 
+def piece_called(name: str) -> Piece | None:
+    """The piece that a pad's or a sample's name speaks of. A clap is not one."""
+    words = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
+    found = (piece for pattern, piece in _PAD_WORDS if re.search(rf"\b({pattern})s?\b", words))
+    return next(found, None)
+
+
 def map_from_pad_names(names: Mapping[int, str], name: str = "rack") -> DrumMap:
     """A Drum Rack's map from its pads' names, such as {36: "Kick 909", 42: "Hihat Closed"}."""
     pads: dict[Piece, list[int]] = {}
     claps = []
     for note in sorted(names):
-        words = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", names[note])).lower()
-        found = (piece for pattern, piece in _PAD_WORDS if re.search(rf"\b({pattern})s?\b", words))
-        if (piece := next(found, None)) is not None:
+        if (piece := piece_called(names[note])) is not None:
             pads.setdefault(piece, []).append(note)
-        elif re.search(r"clap|\bcp\b", words):
+        elif re.search(r"clap|\bcp\b", names[note], re.IGNORECASE):
             claps.append(note)
     if claps:  # a backbeat, but played only by a kit with no snare
         pads.setdefault(Piece.SNARE, []).extend(claps)
