@@ -38,6 +38,7 @@ class JamView:
     played: Hits = field(default_factory=Hits.of)
     coming: Hits = field(default_factory=Hits.of)  # about a bar ahead; may yet change
     doing: str = "stopped"  # or count-in, listening, playing, fill, break, ending, holding, looping
+    looping: bool = False  # a handed-over loop is on, even if stopped
     seed: int = 0
 
     def bar_at(self, beat: float) -> BarLine | None:

@@ -1,0 +1,221 @@
+"""The five modes. Each is only a way of asking the model for the next beat."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from livegroove.controls import Values
+from livegroove.live.asks import Ask
+from livegroove.live.listener import Heard, drums_of, onsets_of
+from livegroove.live.strokes import Stroke, Strokes, between, shifted, step_of, to_hits
+from livegroove.rhythm.drums import ALL_DRUMS, DRUM_NAMES, Drum
+from livegroove.rhythm.groove import Groove, Region
+from livegroove.rhythm.meter import STEPS_PER_BEAT, Bar, Meter
+
+ORDINARY_VELOCITY = 90  # of a player's louder notes
+RECENT_BARS = 4
+LONGEST_PHRASE_BARS = 16
+
+
+class PlayedBar(NamedTuple):
+    start_beat: float
+    meter: Meter
+    strokes: Strokes  # the drummer's own, plain, counted from the bar's start
+
+    @property
+    def steps(self) -> tuple[int, int]:
+        return step_of(self.start_beat), step_of(self.start_beat + self.meter.length_beats)
+
+
+Written = Callable[[], Iterable[Stroke]]  # this bar and the next, counted from this bar's start
+
+
+@dataclass(frozen=True)
+class Moment:
+    """All that a mode may know when it plans one beat."""
+
+    start_beat: float  # in the bar
+    end_beat: float
+    bar: PlayedBar  # its strokes are those before this beat
+    recent: tuple[PlayedBar, ...]  # the bars just before it, oldest first
+    theme: tuple[PlayedBar, ...]  # the present groove: its first bars, and its latest
+    heard: Heard
+    controls: Values
+    bpm: float
+    seed: int
+    written: Written | None = None
+
+    @property
+    def step(self) -> int:
+        return step_of(self.bar.start_beat + self.start_beat)
+
+    @cached_property
+    def by_keys(self) -> bool:
+        return self.controls["instrument"] == "keys" or self.controls["mode"] == "drumify"
+
+    def player(self, bar: PlayedBar) -> Strokes:
+        """The player's part in a bar, as far as it was heard and then as it is expected."""
+        return shifted(self.heard.part(*bar.steps), -bar.start_beat)
+
+    def ask(
+        self,
+        verb: Literal["inpaint", "humanize", "drumify"],
+        before: Sequence[PlayedBar],
+        present: Strokes,
+        drums: frozenset[Drum] = ALL_DRUMS,
+        first: Strokes = (),
+    ) -> Ask:
+        """Ask for this beat, after the bars `before`. `first` leads the groove's hits."""
+        bars = [*before, self.bar, *[self.bar] * (verb == "humanize")]
+        strokes, bar_beat = laid_end_to_end(before)
+        hits = to_hits((*shifted(first, bar_beat), *strokes, *shifted(present, bar_beat)))
+        return Ask(
+            verb,
+            Groove(hits, tuple(Bar(bar.meter, self.bpm) for bar in bars)),
+            Region(bar_beat + self.start_beat, bar_beat + self.end_beat, drums, open_ended=True),
+            bar_beat,
+            (self.seed * 1_000_003 + self.step) % 2**32,
+            self.lift(ORDINARY_VELOCITY),
+            written=first,
+        )
+
+    def lift(self, usual_velocity: float | None) -> float:
+        """How much harder than usual the player is playing, in units of intensity."""
+        level = self.heard.level(self.heard.last_step)
+        resting = self.step - self.heard.last_step > 3 * self.heard.bar_steps
+        if level is None or usual_velocity is None or resting:
+            return 0.0
+        return 2 * float(self.controls["follow"]) * (level - usual_velocity) / 127
+
+
+def laid_end_to_end(bars: Sequence[PlayedBar]) -> tuple[Strokes, float]:
+    strokes: list[Stroke] = []
+    start_beat = 0.0
+    for bar in bars:
+        strokes += shifted(bar.strokes, start_beat)
+        start_beat += bar.meter.length_beats
+    return tuple(strokes), start_beat
+
+
+def sounding(bars: Iterable[PlayedBar]) -> list[PlayedBar]:
+    """Without the silent bars, which the model would take as a wish for more silence."""
+    return [bar for bar in bars if bar.strokes]
+
+
+def generate(now: Moment) -> Ask | None:
+    return now.ask("inpaint", now.theme, now.bar.strokes)
+
+
+def humanize(now: Moment) -> Ask | None:
+    heard, before, usual_velocity = now.heard, now.recent, None
+    if now.written:
+        part = tuple(now.written())
+    elif not drums_of(heard.lately):
+        return None
+    else:
+        start_step, end_step = now.bar.steps
+        part = drums_of(
+            shifted(heard.part(now.step, 2 * end_step - start_step), -now.bar.start_beat)
+        )
+        usual_velocity = heard.level(heard.last_step - heard.period_steps)
+        if heard.has_feel:  # a sequencer's would teach it to play like one
+            before = tuple(bar._replace(strokes=drums_of(now.player(bar))) for bar in before)
+    beat = between(part, now.start_beat, now.end_beat)
+    later = between(part, now.end_beat, 2 * now.bar.meter.length_beats)
+    earlier = between(now.bar.strokes, 0, now.start_beat)
+    ask = now.ask("humanize", sounding(before), earlier + later, first=beat)
+    # The written notes bring their own level a pattern later; until then, follow the change.
+    return replace(ask, lift=now.lift(usual_velocity))
+
+
+def accompany(now: Moment) -> Ask | None:
+    taken = {Drum(stroke.drum) for stroke in drums_of(now.heard.lately)}
+    if taken & DRUM_NAMES["hat"]:
+        taken |= DRUM_NAMES["hat"]
+    if not taken or now.step - now.heard.first_step < now.heard.bar_steps - STEPS_PER_BEAT + 1:
+        return None  # it takes a bar to learn which drums are the player's
+
+    def together(bar: PlayedBar) -> PlayedBar:
+        own = (stroke for stroke in bar.strokes if stroke.drum not in taken)
+        theirs = (stroke for stroke in now.player(bar) if stroke.drum in taken)
+        return bar._replace(strokes=(*own, *theirs))
+
+    # Bars that the player had alone would show the other drums as resting.
+    before = [together(bar) for bar in sounding(now.recent)]
+    return now.ask("inpaint", before, together(now.bar).strokes, ALL_DRUMS - taken)
+
+
+def drumify(now: Moment) -> Ask | None:
+    if not now.heard.cells or now.step - now.heard.first_step <= 0:
+        return None
+    return _to_rhythm(now, sounding(now.recent), now.player)
+
+
+def trade(now: Moment) -> Ask | None:
+    call = _call(now)
+    if not call:
+        return None
+    length_beats = now.bar.meter.length_beats
+    answered = [bar for bar in now.recent if bar.start_beat > call[-1].start_beat]
+    if now.by_keys:  # there are no drums to answer, so it plays the call's rhythm back
+        turn_beats = (len(call) + _breath_bars(now, len(call))) * length_beats
+        return _to_rhythm(
+            now,
+            sounding(answered),
+            lambda bar: now.player(bar._replace(start_beat=bar.start_beat - turn_beats)),
+        )
+    theirs = [bar._replace(strokes=drums_of(now.player(bar))) for bar in call[-RECENT_BARS:]]
+    return now.ask("inpaint", sounding((*theirs, *answered)), now.bar.strokes)
+
+
+def _to_rhythm(
+    now: Moment, before: Sequence[PlayedBar], notes: Callable[[PlayedBar], Strokes]
+) -> Ask:
+    rhythm, _ = laid_end_to_end([bar._replace(strokes=notes(bar)) for bar in (*before, now.bar)])
+    return replace(now.ask("drumify", before, now.bar.strokes), rhythm=to_hits(onsets_of(rhythm)))
+
+
+def _call(now: Moment) -> list[PlayedBar]:
+    """The bars of the player's phrase, if this bar is part of the answer to it."""
+    steps, bar_step = now.heard.bar_steps, now.bar.steps[0]
+
+    def is_played(back: int) -> bool:
+        """Notes on the last beat alone are a pickup; one downbeat after a phrase is its end."""
+        start = bar_step - back * steps
+        if any(step in now.heard.cells for step in range(start + 1, start + max(steps - 4, 2))):
+            return True
+        return start in now.heard.cells and not any(
+            step in now.heard.cells for step in range(start - steps + 1, start - 4)
+        )
+
+    backs = range(2 * LONGEST_PHRASE_BARS + 2)
+    last = next(filter(is_played, backs), 0)
+    first = next((back for back in backs[last:] if not is_played(back)), backs[-1]) - 1
+    bars = min(first - last + 1, LONGEST_PHRASE_BARS)
+    if not 0 < last - _breath_bars(now, bars) <= bars:
+        return []
+    meter = now.bar.meter
+    starts = (now.bar.start_beat - back * meter.length_beats for back in range(last, last + bars))
+    return [PlayedBar(start_beat, meter, ()) for start_beat in sorted(starts)]
+
+
+def _breath_bars(now: Moment, call_bars: int) -> int:
+    """A call of the expected length is answered at once. Only a silent bar shows another's end."""
+    return int(call_bars % int(now.controls["phrase"]) != 0)
+
+
+def choose(now: Moment) -> Ask | None:
+    """The question for this beat, or None while the drummer waits for the player."""
+    mode = now.controls["mode"]
+    if now.by_keys and mode in ("humanize", "accompany") and not now.written:
+        return drumify(now)
+    modes = (generate, humanize, accompany, drumify, trade)
+    return next(ask for ask in modes if ask.__name__ == mode)(now)
+
+
+def fill(now: Moment, steady: Ask | None) -> Ask:
+    """The question for this beat of a fill, on the drums that the mode is playing."""
+    if steady is None or steady.region.drums == ALL_DRUMS:
+        steady = now.ask("inpaint", sounding(now.recent), now.bar.strokes)
+    return replace(steady, verb="fill")

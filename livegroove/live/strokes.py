@@ -1,0 +1,58 @@
+"""Single hits, as the live engine passes them about. A beat holds too few to pay for arrays."""
+
+from collections.abc import Iterable
+from math import floor
+from typing import NamedTuple
+
+from livegroove.rhythm.drums import ARTICULATIONS
+from livegroove.rhythm.hits import Hits
+from livegroove.rhythm.meter import STEPS_PER_BEAT
+
+NO_DRUM = -1  # the piece of a keyboard's note, or of percussion outside the kit
+NO_TAG = -1
+CLICK = -2  # the tag of a metronome tick, which only the built-in kit plays
+HALF_STEP_BEATS = 0.5 / STEPS_PER_BEAT
+
+
+class Stroke(NamedTuple):
+    beat: float
+    piece: int
+    velocity: int
+    tag: int = NO_TAG  # the MIDI pitch that it was heard or written as
+
+    @property
+    def drum(self) -> int:
+        return self.piece // ARTICULATIONS
+
+    @property
+    def step(self) -> int:
+        return step_of(self.beat)
+
+    def at(self, beat: float) -> "Stroke":
+        return Stroke(beat, self.piece, self.velocity, self.tag)
+
+
+Strokes = tuple[Stroke, ...]
+
+
+def step_of(beat: float) -> int:
+    """rhythm.hits.nearest_step, for one time."""
+    return floor(beat * STEPS_PER_BEAT + 0.5 + 1e-9)
+
+
+def shifted(strokes: Iterable[Stroke], by_beats: float) -> Strokes:
+    return tuple(stroke.at(stroke.beat + by_beats) for stroke in strokes)
+
+
+def between(strokes: Iterable[Stroke], start_beat: float, end_beat: float) -> Strokes:
+    steps = range(step_of(start_beat), step_of(end_beat))
+    return tuple(stroke for stroke in strokes if stroke.step in steps)
+
+
+def to_hits(strokes: Iterable[Stroke]) -> Hits:
+    """A note that is no drum becomes a kick, for uses where only its time and force count."""
+    return Hits.of([(beat, max(piece, 0), velocity) for beat, piece, velocity, _ in strokes])
+
+
+def to_strokes(hits: Hits) -> Strokes:
+    return tuple(map(Stroke, hits.beat.tolist(), hits.piece.tolist(), hits.velocity.tolist()))

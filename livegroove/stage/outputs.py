@@ -1,0 +1,104 @@
+"""From the engine's own jam to the built-in kit, MIDI and OSC, each hit at its deadline."""
+
+from functools import partial
+from time import perf_counter
+
+from livegroove.live.echo import Echo
+from livegroove.live.jam import LEAD_S, Due, Jam
+from livegroove.live.midi_out import NOTE_ON, ClockOut, NoteOut
+from livegroove.live.scheduler import Scheduler
+from livegroove.live.strokes import CLICK
+from livegroove.live.timeline import Timeline
+from livegroove.ports.audio import AudioOut
+from livegroove.ports.midi import MidiPorts
+from livegroove.ports.osc import OscOut, hit_packet
+from livegroove.rhythm.drums import Piece
+from livegroove.stage.band import Band
+from livegroove.stage.snapshot import Timing
+from livegroove.stage.threads import Worker
+
+ACCENT = 100  # a click this hard is a downbeat
+
+
+class Outputs:
+    """The feeder takes hits from the jam a little ahead. The sender alone meets the deadlines."""
+
+    def __init__(self, band: Band, midi: MidiPorts, audio: AudioOut) -> None:
+        self.audio = audio
+        self.osc: OscOut | None = None
+        self.midi_echo, self.osc_echo = Echo(), Echo()
+        self._band, self._midi = band, midi
+        self.feeder = Worker("feeder", self._feed, band.report_error)
+        self._sender = Worker("sender", self._send_due, band.report_error, real_time=True)
+        self._scheduler = Scheduler(perf_counter, self._sender.wake)
+        self.notes = NoteOut(self._scheduler, self._send_midi)
+        self._clock = ClockOut()
+
+    def start(self) -> None:
+        self._sender.start()
+        self.feeder.start()
+
+    def close(self) -> None:
+        self.feeder.close()
+        self._sender.close()
+        self.notes.silence()
+        for _, message in self._clock.messages(Timeline(), 0):
+            self._midi.send(message)
+        if self.osc:
+            self.osc.close()
+
+    def sound(self, piece: Piece, velocity: int, by_midi: bool) -> None:
+        """A hit of the player's own, at once."""
+        now_s = perf_counter()
+        self.audio.play(piece, velocity, now_s)
+        if by_midi:
+            self._scheduler.add(now_s, partial(self.notes.strike, piece, velocity, now_s))
+
+    def silence(self) -> None:
+        self._scheduler.clear()
+        self._scheduler.add(perf_counter(), self.notes.silence)
+        self.audio.silence()
+
+    def timing(self, jam: Jam) -> Timing:
+        late_s = sorted(self._scheduler.lateness_s.copy()) or [0.0]
+        return Timing(1000 * late_s[len(late_s) * 99 // 100], 1000 * late_s[-1], jam.repeated_beats)
+
+    def _send_due(self) -> float:
+        return self._scheduler.send_due()
+
+    def _feed(self) -> float:
+        jam, now_s = self._band.own, perf_counter()
+        hits, next_s = jam.take(now_s)
+        latency_s = float(jam.controls["output_latency"]) / 1000
+        self.audio.volume = float(jam.controls["volume"])
+        for hit in hits:
+            self._queue(hit, hit.time_s - latency_s)
+        song = jam.song_timeline(now_s) if jam.controls["send_clock"] else Timeline()
+        song = song._replace(at_s=song.at_s - latency_s)
+        for time_s, message in self._clock.messages(song, now_s + LEAD_S):
+            self._scheduler.add(time_s, partial(self._midi.send, message))
+        return min(next_s, now_s + LEAD_S / 2) if song.running else next_s
+
+    def _queue(self, hit: Due, time_s: float) -> None:
+        beat, piece, velocity, tag = hit.stroke
+        if tag == CLICK:
+            self.audio.click(velocity > ACCENT, time_s)
+            return
+        self.audio.play(Piece(piece), velocity, time_s)
+        if (pitch := self.notes.kit.note(piece)) is None:
+            return
+        packet = hit_packet(pitch, velocity, beat) if self.osc else b""
+
+        def send() -> None:
+            if osc := self.osc:
+                self.osc_echo.sent(pitch, velocity, perf_counter())
+                osc.send(packet)
+            self.notes.strike(piece, velocity, time_s)
+
+        self._scheduler.add(time_s, send, timed=True)
+
+    def _send_midi(self, message: bytes) -> None:
+        if self._midi.status.playing:
+            if message[0] & 0xF0 == NOTE_ON:
+                self.midi_echo.sent(message[1], message[2], perf_counter())
+            self._midi.send(message)
