@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import time
 
 import pytest
 
+from livegroove.live.midi_clock import MidiClock
 from livegroove.ports import midi_names
 from livegroove.ports.midi import DRIVER_DOWN, MidiPorts, list_ports
 from livegroove.ports.midi_names import find_port
@@ -146,3 +148,17 @@ def test_a_killed_engine_leaves_no_note_hanging_and_no_process(jack):
     engine.kill()
     wait_for(lambda: not peer.held())
     wait_for(lambda: not any("livegroove" in port for port in jack.ports()))
+
+
+def test_another_programs_clock_is_followed(jack):
+    if not shutil.which("jack_midi_clock"):
+        pytest.skip("jack_midi_clock is not installed (Debian: jack-midi-clock)")
+    clock = MidiClock()
+    jack.run(["jack_midi_clock", "-b", "90", "-B"])
+    with MidiPorts(clock.hear, ["jack_midi_clock"]) as ports:
+        wait_for(lambda: ports.status.hearing)
+        subprocess.run(["jack_transport"], input=b"play\n", capture_output=True, timeout=30)
+        wait_for(lambda: clock.timeline.beat > 2 and abs(clock.timeline.bpm - 90) < 5)
+        assert clock.timeline.running
+        subprocess.run(["jack_transport"], input=b"stop\n", capture_output=True, timeout=30)
+        wait_for(lambda: not clock.timeline.running)

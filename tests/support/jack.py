@@ -1,4 +1,7 @@
-"""A private JACK server on the dummy driver: real MIDI ports with no hardware."""
+"""A private JACK server on the dummy driver: real MIDI ports with no hardware.
+
+PYTEST_DONT_REWRITE, since tests import this before pytest loads it as a plugin.
+"""
 
 import os
 import shutil
