@@ -1,1 +1,1 @@
-"""The PyQt6 window."""
+"""The Qt window. It runs in a process of its own, and only ever asks the engine for things."""
