@@ -70,7 +70,7 @@ class PulseFilter:
         self.period_s = min(max(period_s, fastest_s), slowest_s)
 
     def _judge(self, time_s: float, tried: np.ndarray) -> None:
-        """Errors count by their logarithm, so that one stray pulse or one jump is soon forgotten."""
+        """Errors count by their logarithm, so that a stray pulse or a jump is soon forgotten."""
         squares = np.square(time_s - self._foretold_s)
         errors = _MEMORY * self._errors + 4 * np.log1p(squares / (7 * self._variance))
         self._errors = np.where(tried, np.minimum(errors - errors[tried].min(), _FORGIVEN), 0)

@@ -25,7 +25,7 @@ CHECK_S = 0.5
 STALLED_S = 2.5
 STALE_S = 0.25  # a hit that the card has missed by this much is left out
 
-_FIRST_PIECES = (CLICK, Piece.KICK, Piece.SNARE, Piece.CLOSED_HAT, Piece.CLOSED_HAT_EDGE)
+FIRST_PIECES = (CLICK, Piece.KICK, Piece.SNARE, Piece.CLOSED_HAT, Piece.CLOSED_HAT_EDGE)
 
 NO_AUDIO = "There is no audio device, so the built-in kit is silent; plug one in or use MIDI out."
 
@@ -184,7 +184,7 @@ class AudioOut:
                 backends=_backends(),
                 app_name="livegroove",
             )
-            warm_up(_FIRST_PIECES)
+            warm_up(FIRST_PIECES)
             next(stream := self._stream())
             self._asked_s = time.perf_counter()
             card.start(stream)

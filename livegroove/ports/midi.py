@@ -12,6 +12,7 @@ from typing import Self
 
 RESTART_S = 0.25
 DRIVER_DOWN = "The MIDI system stopped answering (did JACK quit?); reconnecting."
+NO_DRIVER = "MIDI would not start; run `livegroove doctor` to see why."
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,8 @@ class MidiPorts:
                 finally:
                     self._hang_up()
             if not self._closed.is_set():
-                self.status = replace(self.status, hearing=(), playing=(), problems=(DRIVER_DOWN,))
+                problem = DRIVER_DOWN if self.status.systems else NO_DRIVER
+                self.status = replace(self.status, hearing=(), playing=(), problems=(problem,))
             self._settled.set()
             self._closed.wait(pause_s)
 
