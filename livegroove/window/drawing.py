@@ -14,7 +14,7 @@ from livegroove.rhythm.meter import STEPS_PER_BEAT
 from livegroove.window import theme
 from livegroove.window.page import Look, Page
 
-RULER_PX = 24
+RULER_PX = 30
 MARGIN_PX = 12  # room for a downbeat that comes early
 REACH_PX = 48  # no hit's picture reaches further than this from it
 LANE_OF = {drum: lane for lane, drum in enumerate(theme.LANES)}
@@ -74,6 +74,10 @@ def draw_grid(painter: QPainter, page: Page, scale: Scale) -> None:
         band = QRectF(0, scale.y(drum) - scale.lane_px / 2, width, scale.lane_px)
         painter.fillRect(band, theme.colour(theme.TEXT, 0.018))
 
+    for drum, ink in theme.DRUM_COLOURS.items():
+        line = QRectF(MARGIN_PX, scale.y(drum) - 0.5, width - 2 * MARGIN_PX, 1)
+        painter.fillRect(line, theme.colour(ink, 0.07))
+
     painter.setFont(theme.font(11))
     shown = page.groove.bars[page.first_bar : page.end_bar]
     lines = page.groove.bar_lines_beats[page.first_bar : page.end_bar + 1].tolist()
@@ -85,15 +89,17 @@ def draw_grid(painter: QPainter, page: Page, scale: Scale) -> None:
             if on_pulse or scale.beat_px > 8 * STEPS_PER_BEAT:
                 x = scale.x(start + step / STEPS_PER_BEAT)
                 strength = 0.22 if step == 0 else 0.09 if on_pulse else 0.03
-                top = 6 if step == 0 else RULER_PX - 4 if on_pulse else RULER_PX
+                top = RULER_PX - 18 if step == 0 else RULER_PX - 4 if on_pulse else RULER_PX
                 painter.setPen(QPen(theme.colour(theme.TEXT, strength), 1))
                 painter.drawLine(QLineF(x, top, x, bottom))
         painter.setPen(theme.colour(theme.MUTED))
         label = str(number) if bar.meter == previous else f"{number}   {bar.meter}"
-        painter.drawText(QPointF(scale.x(start) + 6, 16), label if number > 0 else "Count-in")
+        painter.drawText(
+            QPointF(scale.x(start) + 6, RULER_PX - 8), label if number > 0 else "Count-in"
+        )
         previous = bar.meter
     painter.setPen(QPen(theme.colour(theme.TEXT, 0.22), 1))
-    painter.drawLine(QLineF(scale.x(lines[-1]), 6, scale.x(lines[-1]), bottom))
+    painter.drawLine(QLineF(scale.x(lines[-1]), RULER_PX - 18, scale.x(lines[-1]), bottom))
 
 
 def half_height_px(velocity: int, lane_px: float) -> float:
@@ -182,12 +188,15 @@ def thumbnail(groove: Groove, width_px: int, height_px: int, ratio: float) -> QP
     image = QPixmap(round(width_px * ratio), round(height_px * ratio))
     image.setDevicePixelRatio(ratio)
     image.fill(Qt.GlobalColor.transparent)
-    lane_px = height_px / len(theme.LANES)
+    lane_px = (height_px - 6) / len(theme.LANES)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.colour(theme.WELL))
+        painter.drawRoundedRect(QRectF(0, 0, width_px, height_px), 4, 4)
         for beat, piece, velocity in start.hits:
-            x = 1 + (width_px - 3) * beat / start.length_beats
-            dot = QRectF(x, LANE_OF[piece.drum] * lane_px, 1.5, lane_px - 0.4)
+            x = 4 + (width_px - 8) * beat / start.length_beats
+            dot = QRectF(x, 3 + LANE_OF[piece.drum] * lane_px, 1.0, lane_px - 0.4)
             ink = theme.colour(theme.DRUM_COLOURS[piece.drum], 0.35 + 0.65 * velocity / 127)
             painter.fillRect(dot, ink)
     return image

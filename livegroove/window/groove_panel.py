@@ -53,6 +53,7 @@ class GroovePanel(QFrame):
         toolbar.setStretchFactor(self.hint, 1)
         self.setLayout(column(toolbar, row(self.lanes, self.view), spacing=2, margin=10))
         self.tools["loop"].setIcon(theme.icon("loop"))
+        self.tools["loop"].setText(" Loop")
         self.floating = self._floating_tools()
 
         bind(self, "select_all", self.view.select_all)
@@ -80,8 +81,10 @@ class GroovePanel(QFrame):
                  lambda: studio.humanize(self._region())),
             tool("delete", "Clear", "Deletes these hits.", self.delete),
         )  # fmt: skip
+        for button in buttons:
+            button.setFont(theme.font(12))
         buttons[0].setObjectName("primary")
-        floating = panel(row(*buttons, spacing=2, margin=4), "floating")
+        floating = panel(row(*buttons, spacing=0, margin=2), "floating")
         floating.setParent(self)
         floating.hide()
         return floating
@@ -163,12 +166,12 @@ class GroovePanel(QFrame):
         self._place_floating()
 
     def _place_floating(self) -> None:
-        """Above the selection, and inside the panel."""
+        """On the ruler above the selection, where it hides no hit."""
         if self.view.selection:
             box = self.view.scale.box(self.view.selection).toRect().translated(self.view.pos())
             place = QRect(box.topLeft(), self.floating.sizeHint())
             place.moveCenter(box.center())
-            place.moveBottom(box.top() - 5)
+            place.moveTop(self.view.y() + 2)
             place.moveRight(min(place.right(), self.view.geometry().right()))
             place.moveLeft(max(place.left(), self.view.x()))
             self.floating.setGeometry(place)

@@ -69,7 +69,7 @@ class MainWindow(QWidget):
         self.deck = Deck(self.studio)
         self.take_list, self.set_list = TakeList(self.exchange), SetList(link, self.disk)
         self.side = Tabs({"Takes": self.take_list, "Set list": self.set_list})
-        self.side.setFixedWidth(204)
+        self.side.setFixedWidth(212)
         self.setup = SetupPage(link, self.disk)
         self.stage = StageView(link, self.go_back)
 

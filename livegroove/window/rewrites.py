@@ -22,7 +22,6 @@ from livegroove.window.memory import Corner
 BENDING_KNOBS = ("density", "intensity", "swing", "shuffle")
 WRITING_KNOBS = ("style", "humanize", "rolls", "temperature")
 VARIATION = 0.4
-MORPH_TEMPERATURE = 0.5
 TRIES = 4  # for a rewrite that differs from what was there
 
 
@@ -102,7 +101,7 @@ def morphed(corners: Sequence[Corner], weights: Sequence[float]) -> Groove:
     grooves = [groove for _, groove in corners]
     if max(weights) == 1:
         return grooves[weights.index(1)]
-    return verbs.blend(drummer(), grooves, weights, Manner(temperature=MORPH_TEMPERATURE)).groove
+    return verbs.blend(drummer(), grooves, weights, Manner()).groove
 
 
 def _knob(turn: float) -> float:

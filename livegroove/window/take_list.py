@@ -10,7 +10,7 @@ from livegroove.window.exchange import Exchange
 from livegroove.window.parts import describe
 from livegroove.window.takes import KeptTake
 
-THUMBNAIL = QSize(72, 27)
+THUMBNAIL = QSize(80, 36)
 
 
 class HintedList(QListWidget):

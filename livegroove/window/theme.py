@@ -74,7 +74,8 @@ ICONS = {
 
 STYLE_SHEET = f"""
 QFrame#panel {{ background: {PANEL}; border-radius: 10px; }}
-QFrame#floating {{ background: {RAISED}; border: 1px solid {FAINT}; border-radius: 8px; }}
+QFrame#floating {{ background: {RAISED}; border-radius: 7px; }}
+QFrame#floating QPushButton {{ min-height: 20px; padding: 0 9px; border-radius: 5px; }}
 QFrame#learning {{ border: 2px dashed {ACCENT}; border-radius: 6px; }}
 QAbstractSpinBox {{ min-height: 0; }}
 QFrame#segments {{ background: {WELL}; border-radius: 8px; }}
@@ -112,7 +113,7 @@ QMenu::item:disabled {{ color: {FAINT}; }}
 QMenu::item:selected, QAbstractItemView::item:selected {{ background: {HOVER}; color: {ACCENT}; }}
 QMenu::separator {{ height: 1px; background: {HOVER}; margin: 4px 8px; }}
 QListWidget, QScrollArea {{ background: transparent; border: none; outline: none; }}
-QListWidget::item {{ padding: 6px 8px; border-radius: 6px; }}
+QListWidget::item {{ padding: 5px; min-height: 22px; border-radius: 6px; }}
 QScrollBar:vertical {{ background: transparent; width: 6px; }}
 QScrollBar::handle:vertical {{ background: {HOVER}; border-radius: 3px; min-height: 24px; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ height: 0; }}
