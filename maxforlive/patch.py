@@ -38,7 +38,7 @@ JITTER_SLOTS = 4  # a step back this small is no jump
 CATCH_UP_SLOTS = 60  # nor is a step forward this small, and every slot passed is played
 LOOK_BACK_SLOTS = 8  # after a jump, so that a late first tick keeps the downbeat
 
-BEAT, UNITS, TEMPO, METER, RUNNING, TICKS = 1, 2, 4, 5, 6, 7  # transport's outlets
+BAR, BEAT, UNITS, TEMPO, METER, RUNNING, TICKS = 0, 1, 2, 4, 5, 6, 7  # transport's outlets
 
 
 class DevicePatch(Patcher):
@@ -89,24 +89,25 @@ class DevicePatch(Patcher):
 
         rushed = tables[Table.RUSHED_HITS] >> "route list" >> "t l l"
         rushed[1] >> self.hits
-        self.just_missed = self.object(f"if $i1 <= $i2 && $i1 > $i2 - {LATE_SLOTS} then $i1")
+        self.just_missed = self.object(f"if ($i1 <= $i2) && (($i2 - $i1) < {LATE_SLOTS}) then $i1")
         rushed[0] >> self.message("$1") >> self.just_missed >> self.hits
 
     def _clock(self) -> None:
         self.section("Live's transport, for the app")
         self.clock_metro = self.object(f"metro {CLOCK_MS}")
         self.clock = transport = self.clock_metro >> "transport"
-        report = self.object("pack 0 0 0. 0 0 0 0")
-        transport[TICKS] >> report[6]
+        report = self.object("pack 0 0 0 0. 0 0 0 0")
+        transport[TICKS] >> report[7]
         running = transport[RUNNING] >> "t i i"
-        running[1] >> report[5]
+        running[1] >> report[6]
         self.stopped = running[0] >> "change -1" >> "sel 0"
         meter = transport[METER] >> "unpack 0 0"
-        meter[1] >> report[4]
-        meter[0] >> report[3]
-        transport[TEMPO] >> report[2]
-        transport[UNITS] >> report[1]
-        transport[BEAT] >> report >> self._tell("clock")
+        meter[1] >> report[5]
+        meter[0] >> report[4]
+        transport[TEMPO] >> report[3]
+        transport[UNITS] >> report[2]
+        transport[BEAT] >> report[1]
+        transport[BAR] >> report >> self._tell("clock")
 
     def _player(self) -> None:
         self.section("Every slot that Live passes is looked up and played")
@@ -152,7 +153,7 @@ class DevicePatch(Patcher):
 
         note = midi[0] >> "t l l b l b"
         # A note-off always passes, so no change of mode or of link can leave a note hanging.
-        passes, door = self.object("expr $i1 || $i2 == 0"), self.object("gate")
+        passes, door = self.object("expr $i1 || ($i2 == 0)"), self.object("gate")
         self.thru, is_taken = self.object("int 1"), self.object("sel -1")
         stamped, step = self.object("pack 0 0 0"), self.object("int")
         stamp = self.object("transport")

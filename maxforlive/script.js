@@ -88,6 +88,10 @@ function numbers(id, properties) {
     return values;
 }
 
+function nameOf(id) {
+    return [].concat(at(id).get("name")).join(" ");
+}
+
 function children(id, name) {
     return [].concat(at(id).get(name)).map(Number).filter(function (child) { return child > 0; });
 }
@@ -199,11 +203,12 @@ var REQUESTS = {
 
     pads: function () {
         var rack = holders(find("this_device")).map(drumRack).filter(Boolean)[0];
-        return (rack ? children(rack, "drum_pads") : []).filter(function (pad) {
+        var pads = (rack ? children(rack, "drum_pads") : []).filter(function (pad) {
             return children(pad, "chains").length;
         }).map(function (pad) {
-            return [number(pad, "note"), [].concat(at(pad).get("name")).join(" ")];
+            return [number(pad, "note"), nameOf(pad)];
         });
+        return { track: nameOf(ownTrack()), pads: pads };
     },
 
     // Live's loop and, if asked, the clips that this track plays in the beats ahead.

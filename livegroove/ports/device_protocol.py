@@ -7,7 +7,7 @@ interface, so the device can ignore everything else that reaches its port.
 | To the app | Numbers |
 |---|---|
 | hello | port, version, session (0 when it has none). Its form must never change |
-| clock | beat of the bar, ticks into that beat, tempo, numerator, denominator, running, ticks |
+| clock | bar, beat, ticks into that beat, tempo, numerator, denominator, running, ticks |
 | note | pitch, velocity, ticks |
 | pedal | the hi-hat pedal's position |
 | panel | every parameter's value, in the order of PARAMETERS |
