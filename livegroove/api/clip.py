@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from livegroove.api.words import counted
 from livegroove.errors import LivegrooveError
 from livegroove.files.atomic import write_atomically
 from livegroove.files.edits import converted
@@ -90,7 +91,7 @@ class Clip:
         """This clip with its drums on another kit's notes."""
         target = load_map(kit)
         file, dropped = converted(self.part, target)
-        remark = f"Left out {dropped} notes that the {target.name} map cannot play."
+        remark = f"Left out {counted(dropped, 'note')} that the {target.name} map cannot play."
         return replace(
             self, file=file, kit=target, remarks=self.remarks + (remark,) * bool(dropped)
         )
@@ -104,7 +105,8 @@ class Clip:
         return text_grid(self.groove)
 
     def __repr__(self) -> str:
-        return f"<Clip of {len(self.part.time.bars)} bars and {len(self.part.notes)} drum notes>"
+        bars = counted(len(self.part.time.bars), "bar")
+        return f"<Clip of {bars} and {counted(len(self.part.notes), 'drum note')}>"
 
     def _repr_png_(self) -> bytes:
         from livegroove.files.picture import picture

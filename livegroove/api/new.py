@@ -14,7 +14,7 @@ from livegroove.drummer import verbs
 from livegroove.files.grooves import Kit
 from livegroove.files.silence import Abridged
 from livegroove.files.smf import SUFFIXES
-from livegroove.files.time_map import MAX_BARS, check_length
+from livegroove.files.time_map import MAX_BARS, check_bar, check_length
 from livegroove.rhythm.groove import Groove
 from livegroove.rhythm.meter import Bar, Meter
 
@@ -54,6 +54,7 @@ def generate(
     player = Player.of(knobs)
     bar = Bar(Meter.parse(meter), number("tempo", bpm, 20, 400))
     bars = (bar,) * whole_number("length", length, 1, MAX_BARS)
+    check_bar(bar.meter)
     check_length(len(bars), len(bars) * bar.meter.length_beats)
 
     def clip_for(seed: int) -> Clip:

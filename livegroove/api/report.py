@@ -82,7 +82,7 @@ class Report:
         file, time = self.clip.file, self.clip.part.time
         unit = f"a frame at {file.frames_per_s} frames a second" if file.frames_per_s else "a beat"
         minutes, seconds = divmod(round(self.length_s), 60)
-        pickup = f", the first a pickup of {time.pickup_beats:g} beats" if time.pickup_beats else ""
+        pickup = f", the first a {time.pickup_beats:g}-beat pickup" if time.pickup_beats else ""
         first, *changes = self.meters
         meters = [first[1], *(f"{meter} from bar {bar}" for bar, meter in changes[:_MOST_LISTED])]
         if len(changes) > _MOST_LISTED:

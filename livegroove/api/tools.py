@@ -5,10 +5,12 @@ from pathlib import Path
 
 from livegroove.api.clip import Clip, PathLike, Source, read
 from livegroove.api.spans import Counted, Spans
+from livegroove.api.words import counted
 from livegroove.errors import LivegrooveError
 from livegroove.files.atomic import write_atomically
 from livegroove.files.grooves import Kit, about
 from livegroove.files.maps import load_map
+from livegroove.files.part import Part
 from livegroove.rhythm.groove import Groove
 
 MAX_PICTURE_BARS = 256
@@ -61,7 +63,7 @@ def render(
 
     remarks = []
     if others := len(clip.part.notes) - len(clip.groove.hits):
-        remarks.append(f"Left out {others} notes of other percussion.")
+        remarks.append(f"Left out {counted(others, 'note')} of other percussion.")
     with about(clip.origin):
         shown = spans.one_within(len(clip.groove.bars))
         if kind == ".png" and bars is None and shown != clip.opening_bars:
@@ -70,7 +72,7 @@ def render(
         if kind == ".png":
             content = _png(grooves, shown)
         else:
-            content = _wav(clip.groove.excerpt(shown.start, shown.stop), samples)
+            content = _wav(clip.part, shown, samples)
     with about(path):
         write_atomically(path, content)
     return replace(clip, remarks=tuple(remarks))
@@ -84,7 +86,12 @@ def _png(grooves: dict[str, Groove], bars: range) -> bytes:
     return picture(grooves, bars)
 
 
-def _wav(groove: Groove, samples: PathLike | None) -> bytes:
-    from livegroove.kit.render import render_wav
+def _wav(part: Part, bars: range, samples: PathLike | None) -> bytes:
+    """By the file's own tempo changes, which may fall inside a bar."""
+    from livegroove.kit.render import render_hits
 
-    return render_wav(groove, None if samples is None else Path(samples).expanduser())
+    ends_beats = part.time.lines_beats[[bars.start, bars.stop]]
+    hits, (start_s, end_s) = part.groove.hits.between(*ends_beats), part.time.seconds(ends_beats)
+    times_s = (part.time.seconds(hits.beat) - start_s).clip(0)
+    timed = zip(times_s.tolist(), hits.piece.tolist(), hits.velocity.tolist(), strict=True)
+    return render_hits(timed, end_s - start_s, None if samples is None else Path(samples))

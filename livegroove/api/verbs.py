@@ -8,10 +8,10 @@ import numpy as np
 from livegroove.api.clip import Clip, PathLike, Source, opened, read
 from livegroove.api.options import Drums, Feel, Knobs, Player, drums_in, number, whole_number
 from livegroove.api.spans import Counted, Spans, stretches
+from livegroove.api.words import counted
 from livegroove.drummer import verbs
 from livegroove.errors import LivegrooveError
-from livegroove.files.edits import moved, rewritten, room_to_move
-from livegroove.files.feel import humanize_notes
+from livegroove.files.edits import humanized, rewritten
 from livegroove.files.grooves import Kit, about
 from livegroove.files.lanes import listed
 from livegroove.files.part import Part
@@ -65,11 +65,7 @@ def humanize(
         drummer, manner = player.drummer, player.manner
         return verbs.humanize(drummer, groove, manner, region, timing, velocity, reference).groove
 
-    part = clip.part
-    notes, room = part.notes, room_to_move(part)
-    for region in regions:
-        notes = humanize_notes(notes, part.time.bars, play, region, *room)
-    return _finished(clip, moved(part, notes), player, output)
+    return _finished(clip, humanized(clip.part, play, regions), player, output)
 
 
 def inpaint(
@@ -86,7 +82,7 @@ def inpaint(
 ) -> Clip:
     """Rewrite some `drums`, on some `beats` of some `bars`, to suit what is around them.
 
-    Whichever is left out means all, but a `fill` with no `bars` is in the last bar.
+    Whichever is left out means all, long silences aside. A `fill` with no `bars` is in the last.
     """
     if bars is None and beats is None and drums is None and not fill:
         raise LivegrooveError("Say what to rewrite, with --bars, --beats, --drums or --fill.")
@@ -97,6 +93,8 @@ def inpaint(
     part, manner = clip.part, player.manner
     if fill and bars is None:
         spans = Spans.parse("bar", len(part.time.bars))
+    elif bars is None:
+        spans = Spans("bar", [(p.start + 1, p.stop) for p in Abridged.of(part.groove).passages])
     with about(clip.origin):
         regions = [Region(*span, chosen) for span in stretches(part.time, spans, counts)]
 
@@ -170,7 +168,7 @@ def drumify(
     how = "note for note" if exact else "while keeping time"
     remarks = [f"Followed track {listed(rhythm.lanes, 4)}, {how}."]
     if replaced := len(part.groove.hits):
-        remarks.append(f"Replaced the {replaced} drum notes that it had.")
+        remarks.append(f"Replaced the {counted(replaced, 'drum note')} that it had.")
     elif player.kit_out is not None and not len(part.notes):
         part = replace(part, kit=player.kit_out)
         clip, player = replace(clip, kit=part.kit), replace(player, kit_out=None)

@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when that command is used."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -88,6 +89,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A failure is one line on stderr and a non-zero exit status."""
     # The arrays are small, so a pool of BLAS threads would only slow the launch.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a track's name may not fit a Windows code page
     try:
         status = livegroove.main(arguments, prog_name="livegroove", standalone_mode=False)
     except click.UsageError as error:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from livegroove.api.words import counted
+
 if TYPE_CHECKING:
     from livegroove.api.clip import Clip
     from livegroove.api.folders import Outcome
@@ -39,8 +41,8 @@ def report(written: Sequence[tuple[Path, Mapping[str, Any]]], as_json: bool) -> 
         click.echo(json.dumps({"seed": first["seed"], "files": records} if several else records[0]))
         return
     what = f"{len(written)} files in {path.parent}" if several else f"{path}"
-    counts = [_count(first["bars"], "bar") + " each" * several]
-    counts += [] if several else [_count(first["notes"], "drum note")]
+    counts = [counted(first["bars"], "bar") + " each" * several]
+    counts += [] if several else [counted(first["notes"], "drum note")]
     counts += [] if first["seed"] is None else [f"seed {first['seed']}"]
     click.echo(" ".join([f"Wrote {what}: {', '.join(counts)}.", *first["remarks"]]))
 
@@ -74,11 +76,7 @@ def _folder_line(done: list["Outcome"], outcomes: Sequence["Outcome"], folder: s
     return "\n".join(
         [
             *remarks,
-            f"Wrote {_count(len(done), 'file')} in {folder}"
+            f"Wrote {counted(len(done), 'file')} in {folder}"
             f"{'' if seed is None else f', seed {seed}'}{f'; {failed} failed' if failed else ''}.",
         ]
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import livegroove
+from livegroove.api.words import counted
 from livegroove.cli import options
 from livegroove.cli.options import examples, together
 from livegroove.cli.running import report_folder, run
@@ -71,5 +72,6 @@ def render(kind: str, **chosen: Any) -> None:
 
 def _line(path: Path, facts: Any) -> str:
     meters = " ".join(dict.fromkeys(change["meter"] for change in facts["meters"]))
-    drums = facts["why_no_drums"] or f"{facts['notes']} drum notes."
-    return f"{path}: {facts['bars']} bars of {meters} at {facts['bpm']:g} BPM. {drums}"
+    drums = facts["why_no_drums"] or f"{counted(facts['notes'], 'drum note')}."
+    bars = counted(facts["bars"], "bar")
+    return f"{path}: {bars} of {meters} at {facts['bpm']:g} BPM. {drums}"

@@ -1,16 +1,18 @@
 """Changing a file's drum notes in place. Every event that is not named here stays as it is."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from livegroove.files.feel import humanize_notes
 from livegroove.files.grooves import note_events
 from livegroove.files.notes import CLOSEST_BEATS, NOTE_LENGTH_BEATS, Notes
 from livegroove.files.part import NONE, Part
 from livegroove.files.smf import AFTERTOUCH, CONTROL, NOTE_OFF, PROGRAM, Event, MidiFile
 from livegroove.rhythm.drums import ARTICULATIONS, Drum, Piece
+from livegroove.rhythm.groove import Groove, Region
 from livegroove.rhythm.hits import Flags, Floats, Hits, Ints
 from livegroove.rhythm.maps import PEDAL_CC, PEDAL_CLOSED, DrumMap, convert_note
 
@@ -41,7 +43,17 @@ class _Draft:
         return self.file.with_tracks(tracks)
 
 
-def room_to_move(part: Part) -> tuple[Floats, Floats]:
+def humanized(
+    part: Part, play: Callable[[Groove, Region], Groove], regions: Iterable[Region]
+) -> MidiFile:
+    """The file with these regions as played by `play`, which calls the humanize verb."""
+    notes, (earliest, latest), time = part.notes, _room_to_move(part), part.time
+    for region in regions:
+        notes = humanize_notes(notes, time.bars, play, region, earliest, latest, time.tick_beats)
+    return _moved(part, notes)
+
+
+def _room_to_move(part: Part) -> tuple[Floats, Floats]:
     """How early and how late each note may come and still make the same sound.
 
     None goes before the file's start or its program change, nor a hi-hat past a move of the pedal.
@@ -62,19 +74,14 @@ def room_to_move(part: Part) -> tuple[Floats, Floats]:
     return earliest, latest
 
 
-def moved(part: Part, notes: Notes) -> MidiFile:
+def _moved(part: Part, notes: Notes) -> MidiFile:
     """The file with the part's notes at these times, lengths and velocities."""
     time, old = part.time, part.notes
-    ticks, old_ticks = time.onset_ticks(notes.beat), time.ticks(old.beat)
+    ticks, old_ticks = time.ticks(notes.beat), time.ticks(old.beat)
     off_ticks = np.where(notes.length_beats > 0, time.ticks(notes.end_beat).clip(ticks + 1), ticks)
     # A late last note is cut short, since ringing on would lengthen the clip.
     ends = np.array([track.end_tick for track in part.file.tracks])[part.track]
     off_ticks = off_ticks.clip(max=np.where(ticks < ends, ends, np.maximum(ticks, time.end_tick)))
-    for pad in notes.by_pitch():  # rounding may have made two legato notes overlap by a tick
-        apart = notes.end_beat[pad[:-1]] <= notes.beat[pad[1:]] + 1e-7
-        apart &= notes.beat[pad[:-1]] + 1e-7 < notes.beat[pad[1:]]
-        first, second = pad[:-1][apart], pad[1:][apart]
-        off_ticks[first] = np.minimum(off_ticks[first], ticks[second]).clip(ticks[first])
 
     draft, controllers = _Draft(part.file), _controllers(part)
     columns = (part.track, part.on, part.off, ticks, old_ticks, off_ticks, notes.velocity)
@@ -104,7 +111,8 @@ def rewritten(
 
     start_beat, end_beat = time.lines_beats[[0, -1]]
     hits = hits.between(start_beat, end_beat)
-    new = Notes.played(hits, kit, start_beat, end_beat, _usual_length_beats(part.notes))
+    length_beats = _usual_length_beats(part.notes)
+    new = Notes.played(hits, kit, start_beat, end_beat, length_beats, 2 * time.tick_beats)
     new = _around_kept(new, part.notes[~gone])
     ticks, off_ticks = time.onset_ticks(new.beat), time.ticks(new.end_beat)
     for pad in new.by_pitch():

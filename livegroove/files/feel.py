@@ -9,7 +9,7 @@ from livegroove.files.notes import CLOSEST_BEATS, Notes, limbs
 from livegroove.files.silence import Abridged, bar_of
 from livegroove.rhythm.drums import ALL_DRUMS, Piece
 from livegroove.rhythm.groove import Groove, Region
-from livegroove.rhythm.hits import Flags, Floats, Hits, Ints
+from livegroove.rhythm.hits import Flags, Floats, Hits, Ints, nearest_step
 from livegroove.rhythm.meter import STEPS_PER_BEAT, Bar
 
 # What the drummer takes General MIDI's other percussion for. The rest is a closed hi-hat.
@@ -30,10 +30,12 @@ def humanize_notes(
     region: Region | None = None,
     earliest_beat: Floats | float = 0.0,
     latest_beat: Floats | float = np.inf,
+    tick_beats: float = 0.0,
 ) -> Notes:
     """The same notes in the same order, as played by `play`, which calls the humanize verb.
 
     The region's notes alone change, and none passes its `earliest_beat` or `latest_beat`.
+    Rounding them to ticks of `tick_beats` will leave each on the sixteenth that it was played on.
     """
     stand_ins = np.array([_STAND_INS.get(pitch, Piece.CLOSED_HAT) for pitch in range(128)])
     pieces = np.where(notes.of_the_kit, notes.piece, stand_ins[notes.pitch])
@@ -46,14 +48,17 @@ def humanize_notes(
     leaders, follows = np.unique(_leaders(notes, whole.hits), return_inverse=True)
     short = Abridged.of(whole.with_hits(whole.hits[leaders]))
     written, played = short.groove.hits, play(short.groove, short.region(region)).hits
-    beat = notes.beat + (played.beat - written.beat)[follows]
+    wanted = notes.beat + (played.beat - written.beat)[follows]
     velocity = np.rint(notes.velocity * (played.velocity / written.velocity)[follows])
 
+    reach = 0.5 / STEPS_PER_BEAT - 0.501 * tick_beats - _SAME_BEATS  # from a sixteenth
+    nearest = nearest_step(wanted) / STEPS_PER_BEAT
+    wanted = np.where(wanted == notes.beat, wanted, wanted.clip(nearest - reach, nearest + reach))
     bar = bar_of(whole.hits, whole)
-    first, last = (whole.bar_lines_beats[bar + i] - 0.5 / STEPS_PER_BEAT for i in (0, 1))
-    earliest = np.minimum(np.maximum(first + _SAME_BEATS, earliest_beat), notes.beat)
-    latest = np.maximum(np.minimum(last - _SAME_BEATS, latest_beat), notes.beat)
-    beat, length_beats = _in_order(notes, chosen, beat, earliest, latest)
+    first, last = whole.bar_lines_beats[bar], whole.bar_lines_beats[bar + 1] - 1 / STEPS_PER_BEAT
+    earliest = np.minimum(np.maximum(first - reach, earliest_beat), notes.beat)
+    latest = np.maximum(np.minimum(last + reach, latest_beat), notes.beat)
+    beat, length_beats = _in_order(notes, chosen, wanted, earliest, latest)
     velocity = np.where(chosen, np.clip(velocity, 1, 127), notes.velocity).astype(np.int64)
     return replace(notes, beat=beat, length_beats=length_beats, velocity=velocity)
 

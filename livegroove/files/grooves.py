@@ -49,7 +49,9 @@ def midi_file(grooves: Groove | Mapping[str, Groove], kit: Kit = None) -> MidiFi
     drum_map = load_map(kit)
     tracks: list[Track] = []
     for name, groove in named.items():
-        notes = Notes.played(groove.hits, drum_map, 0.0, groove.length_beats)
+        notes = Notes.played(
+            groove.hits, drum_map, 0.0, groove.length_beats, closest_beats=2 / TICKS_PER_BEAT
+        )
         # Rounding down, never up, to the next sixteenth's first tick keeps a note on its step.
         last_ticks = (notes.hits.step * 2 + 1) * TICKS_PER_BEAT // 8 - 1
         ticks = np.minimum(np.rint(notes.beat * TICKS_PER_BEAT).astype(np.int64), last_ticks)

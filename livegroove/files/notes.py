@@ -11,7 +11,7 @@ from livegroove.rhythm.maps import DrumMap
 
 OTHER = -1  # in place of a piece: a cowbell, a shaker or anything else that is not of the kit
 NOTE_LENGTH_BEATS = 0.125
-CLOSEST_BEATS = 1 / 64  # two strokes on one pad are never brought nearer than this
+CLOSEST_BEATS = 1 / 64  # how near two strokes on one pad may be brought
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +52,12 @@ class Notes:
         start_beat: float,
         end_beat: float,
         length_beats: float = NOTE_LENGTH_BEATS,
+        closest_beats: float = CLOSEST_BEATS,
     ) -> "Notes":
         """Hits as notes for a kit, in time order and none overlapping on a pad.
 
-        An early downbeat waits for `start_beat`, and no note rings past `end_beat`.
+        An early downbeat waits for `start_beat`, and no note rings past `end_beat`. Strokes
+        on a pad that are nearer than `closest_beats` are one note.
         """
         pads = [OTHER if (note := kit.note(p)) is None else note for p in range(max(Piece) + 1)]
         pitch = np.array(pads)[hits.piece]
@@ -69,7 +71,7 @@ class Notes:
         gaps = _gaps_beats(notes, before=True)
         shared = np.isfinite(gaps) & (np.diff(limbs(notes.hits), prepend=0) != 0)
         together = shared & (np.diff(notes.hits.step, prepend=0) == 0)
-        stroke = np.cumsum(~together & (gaps >= CLOSEST_BEATS))
+        stroke = np.cumsum(~together & (gaps >= closest_beats))
         by_loudness = np.lexsort((-notes.velocity, stroke))
         notes = notes[by_loudness[np.unique(stroke[by_loudness], return_index=True)[1]]]
         lengths = np.minimum(notes.length_beats, _gaps_beats(notes, before=False))

@@ -16,7 +16,6 @@ from livegroove.rhythm.hits import Ints
 from livegroove.rhythm.maps import GENERAL_MIDI, PEDAL_CC, PEDAL_CLOSED, DrumMap
 
 NONE = -1  # in place of a note-off, or of a pedal position
-_PEDAL_SHUT = 112  # past any half-open hi-hat
 _OWN_SOUND = {Piece.CROSS_STICK, Piece.PEDAL_HAT}  # no substitute for the drum's plain stroke
 
 # Only a Roland kit sends its hi-hat edges or a pedal, and on one 58 is a tom's rim, no vibraslap.
@@ -68,8 +67,9 @@ class Part:
         notes = Notes.heard(beat, time.beats(off_tick) - beat, pitch, velocity, kit)
         if not _pedal_decides(notes, pedal, kit):
             pedal = np.full(len(notes), NONE)
-        for i in np.flatnonzero((pedal >= PEDAL_CLOSED) & notes.of_the_kit):
-            notes.piece[i] = kit.piece(int(pitch[i]), int(pedal[i]))
+        else:
+            shut = np.array([OTHER if (p := kit.piece(n, 127)) is None else p for n in range(128)])
+            notes = replace(notes, piece=np.where(pedal >= PEDAL_CLOSED, shut[pitch], notes.piece))
         return cls(file, lanes, kit, time, notes, track, channel, on, off, pedal)
 
     @cached_property
@@ -143,11 +143,11 @@ def _pairs(ons: list[int], offs: list[int]) -> list[tuple[int, int]]:
 def _pedal_decides(notes: Notes, pedal: Ints, kit: DrumMap) -> bool:
     """Whether this kit sends the open hi-hat's note wherever the pedal is.
 
-    Most choose the number by the pedal themselves, and then an open note is open.
+    Most choose the number by the pedal themselves, and then an open note is open or half open. So
+    it takes open notes with the pedal right down, and few closed ones.
     """
     if kit.pedal(Piece.CLOSED_HAT) is not None:
         return True
     opens = pedal[np.isin(notes.piece, (Piece.OPEN_HAT, Piece.OPEN_HAT_EDGE))]
     closed = np.isin(notes.piece, (Piece.CLOSED_HAT, Piece.CLOSED_HAT_EDGE)).sum()
-    down = (opens >= PEDAL_CLOSED).sum()
-    return bool((opens >= _PEDAL_SHUT).sum() > closed / 2 or down >= max(8, 10 * closed))
+    return bool((opens >= PEDAL_CLOSED).sum() > closed and opens.max() == 127)

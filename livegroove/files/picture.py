@@ -4,11 +4,15 @@ import io
 from collections.abc import Iterator, Mapping
 from functools import cache
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from livegroove.files.silence import bar_of
 from livegroove.files.text_grid import ROWS, drum_label
 from livegroove.rhythm.drums import Drum, Piece
+from livegroove.rhythm.grid import strokes
 from livegroove.rhythm.groove import Groove
+from livegroove.rhythm.hits import Floats, Hits
 from livegroove.rhythm.meter import STEPS_PER_BEAT
 
 Colour = tuple[int, int, int]
@@ -31,9 +35,8 @@ _RINGS = {Piece.CROSS_STICK, Piece.PEDAL_HAT, Piece.RIDE_BELL}
 
 # In pixels of the finished picture, which is drawn larger and reduced, to smooth its edges.
 _WIDTH, _MARGIN, _LABELS, _PADDING = 1600, 32, 112, 26
-_ROW, _HEADING, _GAP, _FOOT = 42, 40, 18, 36
+_ROW, _HEADING, _UNDER, _GAP, _FOOT = 56, 44, 12, 20, 36
 _OVERSAMPLING = 2
-_CAPTION = "Size is loudness. A ring is a cross-stick, a pedal hi-hat or a ride's bell."
 
 
 def picture(grooves: Mapping[str, Groove], bars: range) -> bytes:
@@ -46,16 +49,23 @@ def picture(grooves: Mapping[str, Groove], bars: range) -> bytes:
     systems = list(_systems(lines, bars, 8 if len(bars) <= 4 else 16))
     widest_beats = max(lines[system.stop] - lines[system.start] for system in systems)
 
-    panel_height = _HEADING + len(rows) * _ROW + _GAP
+    panel_height = _HEADING + len(rows) * _ROW + _UNDER + _GAP
     height = _MARGIN + len(systems) * len(grooves) * panel_height + _FOOT
     canvas = _Canvas(height, (_WIDTH - 2 * _MARGIN - _LABELS - _PADDING) / widest_beats)
     top = _MARGIN - _GAP / 2
     for system in systems:
         for title, groove in grooves.items():
             canvas.panel(top + _HEADING, grid, system, rows, title)
-            canvas.hits(top + _HEADING, groove, lines[system.start], lines[system.stop], rows)
+            hits = groove.hits.between(lines[system.start], lines[system.stop])
+            bpm = np.array([grid.bars[bar].bpm for bar in bar_of(hits, grid)])
+            canvas.hits(top + _HEADING, hits.shifted(-lines[system.start]), bpm, rows)
             top += panel_height
-    canvas.text(_WIDTH - _MARGIN, height - _FOOT + 6, _CAPTION, 14, _FAINT_TEXT, "rm")
+    caption = "Size is loudness."
+    if canvas.has_room_for_figures:
+        caption += " Figures are milliseconds early (-) or late (+)."
+    if any(hit.piece in _RINGS for hits in shown for hit in hits):
+        caption += " A ring is a cross-stick, a pedal hi-hat or a ride's bell."
+    canvas.text(_WIDTH - _MARGIN, height - _FOOT + 6, caption, 15, _FAINT_TEXT, "rm")
     return canvas.png()
 
 
@@ -67,7 +77,7 @@ class _Canvas:
 
     def panel(self, top: float, grid: Groove, bars: range, rows: list[Drum], title: str) -> None:
         """The labels, and lines for bars, pulses and sixteenths."""
-        lines, bottom = grid.bar_lines_steps.tolist(), top + len(rows) * _ROW
+        lines, bottom = grid.bar_lines_steps.tolist(), top + len(rows) * _ROW + _UNDER
 
         def x(step: int) -> float:
             return self._x((step - lines[bars.start]) / STEPS_PER_BEAT)
@@ -96,24 +106,34 @@ class _Canvas:
             ]
             if x(end) - x(start) > 150:
                 self.text(x(start) + 50, top - 15, "   ".join(marks), 14, _FAINT_TEXT, "lm")
-        self.text(_MARGIN, top - 16, title, 22, _TEXT, "lm")
+        self.text(_MARGIN, top - 16, title, 24, _TEXT, "lm")
         for row, drum in enumerate(rows):
-            self.text(_MARGIN, top + (row + 0.5) * _ROW, drum_label(drum), 16, _COLOURS[drum], "lm")
+            self.text(_MARGIN, top + (row + 0.5) * _ROW, drum_label(drum), 18, _COLOURS[drum], "lm")
 
-    def hits(
-        self, top: float, groove: Groove, start_beat: float, end_beat: float, rows: list[Drum]
-    ) -> None:
-        largest = min(0.42 * _ROW, 0.6 * self._beat_width / STEPS_PER_BEAT)
-        hits = groove.hits.between(start_beat, end_beat)
-        for beat, piece, velocity in sorted(hits, key=lambda hit: -hit.velocity):
-            x, y = self._x(beat - start_beat), top + (rows.index(piece.drum) + 0.5) * _ROW
-            loudness = velocity / 127
+    def hits(self, top: float, hits: Hits, bpm: Floats, rows: list[Drum]) -> None:
+        """Hits whose beats count from the panel's start, each with its tempo."""
+        step_width = self._beat_width / STEPS_PER_BEAT
+        largest = min(0.33 * _ROW, 0.62 * step_width)
+        written_beats = hits.step / STEPS_PER_BEAT
+        late_ms = np.rint((hits.beat - written_beats) * 60_000 / bpm)
+        main_stroke = strokes(hits, -hits.velocity) == 0
+        for i in np.argsort(-hits.velocity, kind="stable"):
+            piece, loudness = Piece(hits.piece[i]), hits.velocity[i] / 127
+            x, y = self._x(hits.beat[i]), top + (rows.index(piece.drum) + 0.5) * _ROW
             radius = max(largest * (0.16 + 0.84 * loudness), 2)
-            colour = _mixed(_PANEL, _COLOURS[piece.drum], 0.55 + 0.45 * loudness)
+            colour = _mixed(_PANEL, _COLOURS[piece.drum], 0.6 + 0.4 * loudness)
             self._dot(x, y, radius + 1.5, _PANEL)  # an edge, to tell the strokes of a flam apart
+            if main_stroke[i] and late_ms[i]:
+                self._draw.line(_big(self._x(written_beats[i]), y, x, y), colour, 2 * _OVERSAMPLING)
+                if self.has_room_for_figures:
+                    self._figure(x, y + radius + 9, f"{late_ms[i]:+.0f}")
             self._dot(x, y, radius, colour)
             if piece in _RINGS:
                 self._dot(x, y, radius * 0.58, _PANEL)
+
+    @property
+    def has_room_for_figures(self) -> bool:
+        return self._beat_width / STEPS_PER_BEAT >= 36
 
     def text(self, x: float, y: float, text: str, size: int, colour: Colour, anchor: str) -> None:
         self._draw.text((x * _OVERSAMPLING, y * _OVERSAMPLING), text, colour, _font(size), anchor)
@@ -125,6 +145,11 @@ class _Canvas:
 
     def _x(self, beat: float) -> float:
         return _MARGIN + _LABELS + _PADDING + beat * self._beat_width
+
+    def _figure(self, x: float, y: float, text: str) -> None:
+        """With an outline, so that no line of the grid runs through it."""
+        at = x * _OVERSAMPLING, y * _OVERSAMPLING
+        self._draw.text(at, text, _FAINT_TEXT, _font(13), "mm", stroke_width=5, stroke_fill=_PANEL)
 
     def _dot(self, x: float, y: float, radius: float, colour: Colour) -> None:
         self._draw.ellipse(_big(x - radius, y - radius, x + radius, y + radius), colour)

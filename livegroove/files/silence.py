@@ -19,6 +19,7 @@ def bar_of(hits: Hits, groove: Groove) -> Ints:
 @dataclass(frozen=True, eq=False)
 class Abridged:
     groove: Groove  # the same hits in the same order, over fewer bars
+    passages: list[range]  # the whole groove's bars that it keeps
     _cuts_beats: Floats  # the time left out before each of its bars
     _whole_lines_beats: Floats
     _abridged_lines_beats: Floats  # where each of the whole groove's bar lines went
@@ -37,7 +38,9 @@ class Abridged:
         cuts = (lines - abridged_lines)[:-1]
         hits = replace(whole.hits, beat=whole.hits.beat - cuts[bar])
         bars = tuple(whole.bars[index] for index in np.flatnonzero(kept))
-        return cls(Groove(hits, bars), cuts[kept], lines, abridged_lines)
+        edges = np.flatnonzero(np.diff(kept, prepend=False, append=False)).tolist()
+        passages = list(map(range, edges[::2], edges[1::2]))
+        return cls(Groove(hits, bars), passages, cuts[kept], lines, abridged_lines)
 
     def region(self, region: Region) -> Region:
         start, end = np.interp(

@@ -7,12 +7,13 @@ running status across SysEx. Here only an event's length has to make sense.
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from math import ceil
 from pathlib import Path
 
 from livegroove.errors import LivegrooveError
 
-MAX_BYTES = 16 * 2**20
+MAX_BYTES, MAX_TRACKS = 16 * 2**20, 2000
 SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
 
 NOTE_OFF, NOTE_ON, AFTERTOUCH, CONTROL, PROGRAM = 0x80, 0x90, 0xA0, 0xB0, 0xC0
@@ -67,7 +68,9 @@ class MidiFile:
 
         tracks: list[Track] = []
         others = []
-        for name, size, body in list(_chunks(music, "big"))[1:]:
+        for name, size, body in islice(_chunks(music, "big"), 1, None):
+            if len(tracks) + len(others) == MAX_TRACKS:
+                raise LivegrooveError(f"Over the limit of {MAX_TRACKS:,} tracks; export fewer.")
             if name == b"MTrk":
                 tracks.append(_parse_track(body, len(body) == size, len(tracks) + 1))
             elif len(body) == size and name.isascii() and name.decode().isprintable():

@@ -13,6 +13,7 @@ from livegroove.rhythm.meter import STEPS_PER_BEAT, Bar, Meter
 
 MAX_BARS = 50_000
 MAX_BEATS = 4 * MAX_BARS  # 27 hours at 120 BPM
+MAX_BAR_BEATS = 128
 _HALF_STEP_BEATS = 0.5 / STEPS_PER_BEAT
 _FAR = 2.0**20  # past both ends of any file, so that np.interp never holds a value
 
@@ -49,6 +50,7 @@ class TimeMap:
         lines, written = _bar_lines(zip(changes, meters.values(), strict=True), reach, more_bars)
         lengths = np.diff(lines)
         counted = [_whole_steps(*bar) for bar in zip(written, lengths.tolist(), strict=True)]
+        check_bar(max(counted, key=lambda meter: meter.length_beats))
         lines_beats = np.cumsum([0.0, *(meter.length_beats for meter in counted)])
         if _starts_with_pickup(counted, len(counted) - more_bars):
             lines_beats += counted[1].length_beats - counted[0].length_beats
@@ -74,6 +76,12 @@ class TimeMap:
     def end_tick(self) -> int:
         return int(self.ticks(self.lines_beats[-1:])[0])
 
+    @property
+    def tick_beats(self) -> float:
+        """The length of a tick, where it is longest."""
+        ticks = np.diff(self._ticks)
+        return float((np.diff(self._beats)[ticks > 0.5] / ticks[ticks > 0.5]).max())
+
     def beats(self, ticks: Ints) -> Floats:
         return np.asarray(np.interp(ticks, self._ticks, self._beats))
 
@@ -87,13 +95,21 @@ class TimeMap:
     def onset_ticks(self, beats: Floats) -> Ints:
         """The nearest ticks that leave each note on its own sixteenth."""
         ticks = self.ticks(beats)
-        return np.maximum(ticks + np.sign(nearest_step(beats) - nearest_step(self.beats(ticks))), 0)
+        strayed_steps: Ints = nearest_step(self.beats(ticks)) - nearest_step(beats)
+        return (ticks - np.sign(strayed_steps)).clip(0).astype(np.int64)
 
 
 def check_length(bars: float, beats: float) -> None:
     if bars > MAX_BARS or beats > MAX_BEATS:
         raise LivegrooveError(
             f"That is over the limit of {MAX_BARS:,} bars or {MAX_BEATS:,} beats; make it shorter."
+        )
+
+
+def check_bar(meter: Meter) -> None:
+    if meter.length_beats > MAX_BAR_BEATS:
+        raise LivegrooveError(
+            f"A bar of {meter} is over the limit of {MAX_BAR_BEATS} beats; use a shorter metre."
         )
 
 
