@@ -82,17 +82,8 @@ class NumberBox(QDoubleSpinBox):
 
 def knob(link: Link, name: str) -> Knob:
     control = CONTROLS[name]
-    whole = control.kind == "whole"
-    made = Knob(
-        control.label,
-        control.low,
-        control.high,
-        float(control.default),
-        lambda amount: amount_label(control, amount),
-    )
-    if whole:
-        made.setSingleStep(round(made.maximum() / (control.high - control.low)))
-    made.chosen.connect(lambda amount: link.set(name, round(amount, None if whole else 4)))
+    made = Knob(control, lambda amount: amount_label(control, amount))
+    made.chosen.connect(lambda amount: link.set(name, amount))
     link.watch(name, made.show_value)
     adopt(link, made, name)
     return made
@@ -175,6 +166,7 @@ def learnable(link: Link, widget: QWidget, target: str) -> None:
         outline.setGeometry(widget.rect())
         outline.setVisible(learning == target)
 
+    widget.setToolTip(f"{widget.toolTip()}\nRight-click for MIDI learn.")
     widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
     widget.customContextMenuRequested.connect(open_menu)
     link.learning_changed.connect(follow)

@@ -1,10 +1,10 @@
 """How bars and hits are drawn."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
+from PyQt6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PyQt6.QtGui import QBrush, QLinearGradient, QPainter, QPainterPath, QPen, QPixmap
 
 from livegroove.rhythm.drums import Drum, Piece
@@ -12,13 +12,15 @@ from livegroove.rhythm.groove import Groove, Region
 from livegroove.rhythm.hits import Hit
 from livegroove.rhythm.meter import STEPS_PER_BEAT
 from livegroove.window import theme
-from livegroove.window.page import Look, Page
+from livegroove.window.page import YOURS, Look, Mark, Page
 
 RULER_PX = 30
 MARGIN_PX = 12  # room for a downbeat that comes early
-REACH_PX = 48  # no hit's picture reaches further than this from it
+LEAD_PX, REACH_PX = 17, 47  # no hit's picture reaches further than these before and after it
 LANE_OF = {drum: lane for lane, drum in enumerate(theme.LANES)}
-TAIL_PX = {Drum.CRASH: 40, Drum.OPEN_HAT: 24, Drum.RIDE: 16, Drum.CLOSED_HAT: 8}
+DRUM_OF = {piece: piece.drum for piece in Piece}  # quicker than asking, for each hit painted
+TAIL_PX = dict.fromkeys(Drum, 14)
+TAIL_PX |= {Drum.CRASH: 45, Drum.OPEN_HAT: 27, Drum.RIDE: 18, Drum.CLOSED_HAT: 9}
 OPACITY = {Look.COMING: 0.9, Look.EARLIER: 0.42}
 # Not struck on the head or bow, so drawn as a diamond.
 DIAMONDS = {Piece.CROSS_STICK, Piece.PEDAL_HAT, Piece.RIDE_BELL}
@@ -33,11 +35,11 @@ class Scale:
     width_px: int
     height_px: int
 
-    @property
+    @cached_property
     def beat_px(self) -> float:
         return (self.width_px - 2 * MARGIN_PX) / (self.end_beat - self.start_beat)
 
-    @property
+    @cached_property
     def lane_px(self) -> float:
         return (self.height_px - RULER_PX) / len(theme.LANES)
 
@@ -52,6 +54,14 @@ class Scale:
 
     def lane(self, y: float) -> int:
         return min(max(int((y - RULER_PX) // self.lane_px), 0), len(theme.LANES) - 1)
+
+    def reach(self, mark: Mark) -> QRect:
+        """All that a mark may paint."""
+        drum = DRUM_OF[mark.hit.piece]
+        before, after = (8, TAIL_PX[drum] + 2) if mark.look not in YOURS else (LEAD_PX, LEAD_PX)
+        middle = RULER_PX if mark.look is Look.TAPPED else self.y(drum)
+        left, top = int(self.x(mark.hit.beat)) - before, int(middle - self.lane_px / 2) - 1
+        return QRect(left, top, before + after, int(self.lane_px) + 3)
 
     def box(self, region: Region) -> QRectF:
         """Around the region's hits, which may fall half a sixteenth before its beats."""
@@ -78,11 +88,9 @@ def draw_grid(painter: QPainter, page: Page, scale: Scale) -> None:
         line = QRectF(MARGIN_PX, scale.y(drum) - 0.5, width - 2 * MARGIN_PX, 1)
         painter.fillRect(line, theme.colour(ink, 0.07))
 
-    painter.setFont(theme.font(11))
     shown = page.groove.bars[page.first_bar : page.end_bar]
     lines = page.groove.bar_lines_beats[page.first_bar : page.end_bar + 1].tolist()
-    previous = shown[0].meter
-    for bar, number, (start, end) in zip(shown, page.numbers, pairwise(lines), strict=True):
+    for bar, (start, end) in zip(shown, pairwise(lines), strict=True):
         pulse_steps = 6 if bar.meter.compound else 16 // max(bar.meter.denominator, 4)
         for step in range(round((end - start) * STEPS_PER_BEAT)):
             on_pulse = step % pulse_steps == 0
@@ -92,14 +100,20 @@ def draw_grid(painter: QPainter, page: Page, scale: Scale) -> None:
                 top = RULER_PX - 18 if step == 0 else RULER_PX - 4 if on_pulse else RULER_PX
                 painter.setPen(QPen(theme.colour(theme.TEXT, strength), 1))
                 painter.drawLine(QLineF(x, top, x, bottom))
-        painter.setPen(theme.colour(theme.MUTED))
-        label = str(number) if bar.meter == previous else f"{number}   {bar.meter}"
-        painter.drawText(
-            QPointF(scale.x(start) + 6, RULER_PX - 8), label if number > 0 else "Count-in"
-        )
-        previous = bar.meter
     painter.setPen(QPen(theme.colour(theme.TEXT, 0.22), 1))
     painter.drawLine(QLineF(scale.x(lines[-1]), RULER_PX - 18, scale.x(lines[-1]), bottom))
+
+
+def draw_numbers(painter: QPainter, page: Page, scale: Scale) -> None:
+    painter.setFont(theme.font(11))
+    painter.setPen(theme.colour(theme.MUTED))
+    bars = page.groove.bars
+    for index, number in enumerate(page.numbers, page.first_bar):
+        label = str(number) if number > 0 else "Count-in"
+        if index and bars[index].meter != bars[index - 1].meter:
+            label += f"   {bars[index].meter}"
+        x = scale.x(float(page.groove.bar_lines_beats[index]))
+        painter.drawText(QPointF(x + 6, RULER_PX - 8), label)
 
 
 def half_height_px(velocity: int, lane_px: float) -> float:
@@ -108,7 +122,7 @@ def half_height_px(velocity: int, lane_px: float) -> float:
 
 def draw_hit(painter: QPainter, hit: Hit, look: Look, scale: Scale, dim: bool = False) -> None:
     """A stroke at the hit's own time, as tall as it is loud, with a tail as it rings."""
-    drum = hit.piece.drum
+    drum = DRUM_OF[hit.piece]
     half_px = round(2 * half_height_px(hit.velocity, scale.lane_px)) / 2
     thick_px = 5.0 if scale.beat_px > 90 else 4.0 if scale.beat_px > 40 else 3.0
     origin = QPointF(scale.x(hit.beat), scale.y(drum))
@@ -121,7 +135,7 @@ def draw_hit(painter: QPainter, hit: Hit, look: Look, scale: Scale, dim: bool = 
     painter.translate(-origin)
 
 
-@cache
+@lru_cache(maxsize=4096)
 def picture(
     drum: Drum, diamond: bool, look: Look, half_px: float, thick_px: float
 ) -> list[tuple[QPainterPath, QBrush]]:
@@ -136,7 +150,7 @@ def picture(
         outline = _stroke(diamond, half_px + 0.3, thick_px / 2 + 0.6)
         outline.addPath(_stroke(diamond, half_px - 0.8, thick_px / 2 - 0.5))
         return [(outline, QBrush(theme.colour(ink)))]
-    tail_px = TAIL_PX.get(drum, 14) * thick_px / 4.5
+    tail_px = TAIL_PX[drum] * thick_px / 5
     tail = QPainterPath(QPointF(0, 1 - half_px))
     tail.quadTo(tail_px / 4, -half_px / 6, tail_px, 0)
     tail.quadTo(tail_px / 4, half_px / 6, 0, half_px - 1)

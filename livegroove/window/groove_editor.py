@@ -16,7 +16,7 @@ from livegroove.window import theme
 from livegroove.window.drawing import LANE_OF, RULER_PX, half_height_px
 from livegroove.window.edits import plain_piece
 from livegroove.window.groove_view import GrooveView
-from livegroove.window.page import Look
+from livegroove.window.page import YOURS
 from livegroove.window.parts import describe
 
 GRAB_PX = 4
@@ -63,7 +63,7 @@ class GrooveEditor(GrooveView):
         hits = [
             hit
             for hit, look, _ in near
-            if look not in (Look.HEARD, Look.TAPPED)
+            if look not in YOURS
             and abs(scale.y(hit.piece.drum) - point.y())
             <= half_height_px(hit.velocity, scale.lane_px) + GRAB_PX
         ]

@@ -11,7 +11,7 @@ from livegroove.window import theme
 from livegroove.window.groove_editor import GrooveEditor
 from livegroove.window.lanes import Lanes
 from livegroove.window.legend import Legend
-from livegroove.window.page import live_page, loop_page, playhead_beat
+from livegroove.window.page import gist, live_page, loop_page, playhead_beat
 from livegroove.window.parts import Button, Label, Segments, column, describe, panel, row
 from livegroove.window.shortcuts import KEYS, bind
 from livegroove.window.studio import Studio
@@ -30,7 +30,7 @@ class GroovePanel(QFrame):
         self.sizes = Segments((size, str(size), f"Show {size} bars.") for size in PAGE_SIZES)
         self.tools: dict[str, Button] = {}
         self._first_bar = 0  # of a loop longer than the page
-        self._following = True
+        self._following, self._playing = True, False
         self._shown: tuple[object, ...] = ()
 
         tool = self._tool
@@ -113,6 +113,8 @@ class GroovePanel(QFrame):
     def frame(self) -> None:
         jam, present, beat = self.link.lately, self.link.present, self.link.beat
         loop, size = self.studio.loop, self.memory.bars_shown
+        started, self._playing = jam.playing and not self._playing, jam.playing
+        self._following |= started
         if loop:
             if jam.playing and present and present.loop_bar is not None:
                 playing_bar = present.loop_bar - present.loop_bar % size
@@ -121,8 +123,7 @@ class GroovePanel(QFrame):
                     self._first_bar = playing_bar
             last_bar = len(loop.bars) - 1
             self._first_bar = min(max(self._first_bar, 0), last_bar) // size * size
-        shown = (jam, loop, present, self._first_bar, size)
-        if not self._shown or any(a is not b for a, b in zip(shown, self._shown, strict=True)):
+        if (shown := (gist(jam), present, self._first_bar)) != self._shown:
             self._shown = shown
             first = self._first_bar
             page = loop_page(jam, loop, first, size) if loop else live_page(jam, present, size)

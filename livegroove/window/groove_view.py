@@ -3,14 +3,14 @@
 from bisect import bisect_left
 
 from PyQt6.QtCore import QPointF, QRect, QRectF, Qt
-from PyQt6.QtGui import QPainter, QPaintEvent, QPen, QPixmap
+from PyQt6.QtGui import QPainter, QPaintEvent, QPen, QPixmap, QRegion
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from livegroove.rhythm.drums import Drum
 from livegroove.rhythm.groove import Region
 from livegroove.rhythm.hits import Hit
 from livegroove.window import drawing, theme
-from livegroove.window.drawing import REACH_PX, RULER_PX, Scale
+from livegroove.window.drawing import DRUM_OF, LEAD_PX, REACH_PX, RULER_PX, Scale
 from livegroove.window.page import BLANK_PAGE, Look, Mark, Page
 
 SPARK_BEATS = 0.4
@@ -41,9 +41,11 @@ class GrooveView(QWidget):
         if page.ruling != old.ruling or not (page.marks and old.marks):
             self.update()
             return
+        if page.numbers != old.numbers:
+            self.update(QRect(0, 0, self.width(), RULER_PX))
         scale = self.scale
         for mark in set(page.marks).symmetric_difference(old.marks):
-            self._update_between(scale.x(mark.hit.beat) - 12, scale.x(mark.hit.beat) + REACH_PX)
+            self.update(scale.reach(mark))
 
     def show_playhead(self, beat: float | None) -> None:
         old, self.playhead_beat = self.playhead_beat, beat
@@ -52,15 +54,18 @@ class GrooveView(QWidget):
                 self.update()
         elif beat != old:
             scale = self.scale
-            self._update_between(scale.x(old - SPARK_BEATS) - 8, scale.x(beat) + REACH_PX)
+            self.update(
+                QRect(
+                    int(scale.x(old)) - 6, 0, int(scale.x(beat) - scale.x(old)) + 14, self.height()
+                )
+            )
+            for mark in self.marks_between(old - SPARK_BEATS, beat + 1e-9):
+                self.update(scale.reach(mark))
 
     def show_state(self, silent: frozenset[Drum], invitation: str) -> None:
         if (silent, invitation) != (self.silent, self.invitation):
             self.silent, self.invitation = silent, invitation
             self.update()
-
-    def _update_between(self, left: float, right: float) -> None:
-        self.update(QRect(int(left), 0, int(right - left) + 2, self.height()))
 
     def marks_between(self, start_beat: float, end_beat: float) -> tuple[Mark, ...]:
         marks = self.page.marks
@@ -71,15 +76,18 @@ class GrooveView(QWidget):
         return marks[start:end]
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        scale, area = self.scale, event.rect() if event else self.rect()
-        now_beat = self.playhead_beat
+        scale, area = self.scale, event.region() if event else QRegion(self.rect())
+        now_beat, box = self.playhead_beat, area.boundingRect()
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._grid_image(scale))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            drawing.draw_numbers(painter, self.page, scale)
             self._draw_selection(painter, scale)
-            start, end = scale.beat(area.left() - REACH_PX), scale.beat(area.right() + 12)
+            start, end = scale.beat(box.left() - REACH_PX), scale.beat(box.right() + LEAD_PX)
             for mark in self.marks_between(start, end):
-                look, dim = mark.look_at(now_beat), mark.hit.piece.drum in self.silent
+                if not area.intersects(scale.reach(mark)):
+                    continue
+                look, dim = mark.look_at(now_beat), DRUM_OF[mark.hit.piece] in self.silent
                 drawing.draw_hit(painter, mark.hit, look, scale, dim)
                 if now_beat is not None and look is Look.PLAYED and not dim:
                     age = (now_beat - mark.hit.beat) / SPARK_BEATS

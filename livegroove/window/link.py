@@ -64,6 +64,8 @@ class Link(QObject):
             return
         self.snapshot, now_s = new, self.clock()
         same_jam = old.connected and new.shown == old.shown
+        if new.shown != old.shown:
+            self._unconfirmed.clear()
         if new.connected:
             self._keep_lately(new.jam, same_jam)
             for name, value in new.jam.controls.items():

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtCore import QByteArray, Qt, QTimer
+from PyQt6.QtCore import QByteArray, QSize, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QMoveEvent, QResizeEvent
 from PyQt6.QtWidgets import QMenu, QStackedLayout, QStackedWidget, QWidget
 
@@ -27,6 +27,7 @@ from livegroove.window.take_list import TakeList
 from livegroove.window.top_bar import TopBar
 from livegroove.window.worker import Worker
 
+FIRST_SIZE = QSize(1280, 720)
 FRAME_MS = 16
 SAVE_AFTER_MS = 400
 
@@ -185,7 +186,8 @@ class MainWindow(QWidget):
     def _restore_layout(self) -> None:
         layout = self.memory.layout
         if not self.restoreGeometry(QByteArray.fromBase64(layout.get("geometry", "").encode())):
-            self.resize(1280, 720)
+            screen = self.screen()
+            self.resize(FIRST_SIZE.boundedTo(screen.availableSize()) if screen else FIRST_SIZE)
         self.side.turn_to(layout.get("side", ""))
         self.deck.tabs.turn_to(layout.get("knobs", ""))
         self.turn_to(layout.get("page", "play"))
@@ -203,6 +205,7 @@ class MainWindow(QWidget):
 
     def dropEvent(self, event: QDropEvent | None) -> None:
         if event:
+            self.turn_to("play")
             for path in _files(event):
                 self.exchange.open(path)
             event.setDropAction(Qt.DropAction.CopyAction)

@@ -7,6 +7,7 @@ import io
 import json
 import zipfile
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -48,11 +49,16 @@ def packed(memory: Memory) -> bytes:
     grooves = [groove for take in kept for groove in (take.groove, take.original)]
     grooves += [corner[1] for corner in memory.corners if corner]
     grooves = list({id(groove): groove for groove in grooves}.values())
-    place = {id(thing): index for things in (kept, grooves) for index, thing in enumerate(things)}
+    rulings = list({id(groove.bars): groove.bars for groove in grooves}.values())
+    place = {
+        id(thing): index
+        for things in (kept, grooves, rulings)
+        for index, thing in enumerate(things)
+    }
     state = {
         "version": VERSION,
-        "bars": [groove.bars for groove in grooves],
-        "hits": [len(groove.hits) for groove in grooves],
+        "bars": rulings,
+        "grooves": [(place[id(groove.bars)], len(groove.hits)) for groove in grooves],
         "takes": [(t.number, t.name, place[id(t.groove)], place[id(t.original)]) for t in kept],
         "order": [[place[id(t)] for t in ts] for ts in (takes.listed, takes.trail, takes.undone)],
         "comparing": takes.comparing,
@@ -93,10 +99,11 @@ def _unpacked(content: bytes) -> Memory:
     if state["version"] != VERSION:
         raise ValueError
     hits = Hits(arrays["beat"], *arrays["strokes"].astype(np.int64))
-    ends = np.cumsum(state["hits"], dtype=int).tolist()
+    rulings = [tuple(Bar(Meter(*meter), bpm) for meter, bpm in bars) for bars in state["bars"]]
+    ends = accumulate(count for _, count in state["grooves"])
     grooves = [
-        Groove(hits[end - count : end], tuple(Bar(Meter(*meter), bpm) for meter, bpm in bars))
-        for bars, count, end in zip(state["bars"], state["hits"], ends, strict=True)
+        Groove(hits[end - count : end], rulings[bars])
+        for (bars, count), end in zip(state["grooves"], ends, strict=True)
     ]
     kept = [KeptTake(n, name, grooves[own], grooves[root]) for n, name, own, root in state["takes"]]
     listed, trail, undone = ([kept[index] for index in order] for order in state["order"])

@@ -6,7 +6,7 @@ the mouse, and what is on show can become the loop with no hit moving.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from math import inf
 from typing import NamedTuple
 
@@ -16,12 +16,15 @@ from livegroove.rhythm.hits import Hit, Hits
 from livegroove.rhythm.meter import STEPS_PER_BEAT, Bar, Meter
 
 
-class Look(Enum):
+class Look(IntEnum):
     PLAYED = auto()
     COMING = auto()
     EARLIER = auto()  # left from the playhead's last sweep
     HEARD = auto()  # the player's drums
     TAPPED = auto()  # the player's other notes
+
+
+YOURS = (Look.HEARD, Look.TAPPED)
 
 
 class Mark(NamedTuple):
@@ -59,10 +62,17 @@ class Page:
     def ruling(self) -> tuple[object, ...]:
         """All that the empty grid depends on."""
         shown = self.groove.bars[self.first_bar : self.end_bar]
-        return self.first_bar, self.numbers, tuple(bar.meter for bar in shown)
+        return self.start_beat, tuple(bar.meter for bar in shown)
 
 
 BLANK_PAGE = Page(Groove(Hits.of(), (Bar(),)), 0, (1,))
+
+
+def gist(jam: JamView) -> tuple[object, ...]:
+    """All that a page takes from the jam. It stays the same while planned hits are played."""
+    hits = Hits.join(jam.played, jam.coming, jam.heard, jam.tapped)
+    notes = (column.tobytes() for column in (hits.beat, hits.piece, hits.velocity))
+    return jam.bars, jam.playing, jam.doing, jam.controls, *notes
 
 
 def present_bar(jam: JamView, beat: float) -> BarLine | None:
@@ -101,13 +111,13 @@ def live_page(jam: JamView, present: BarLine | None, size: int) -> Page:
                 look = Look.EARLIER
             hits = drums.between(bar.start_beat + filled_beats, end_beat)
             moved = hits.shifted(lines[index] - bar.start_beat)
-            marks += [Mark(hit, look, bar is present) for hit in moved]
+            marks += [Mark(hit, look, bar == present) for hit in moved]
             filled_beats = end_beat - bar.start_beat
         if place:
             marks += _player_marks(jam, place[0], lines[index])
         if lines[index] + filled_beats < lines[index + 1]:
             unplayed.append((lines[index] + filled_beats, lines[index + 1]))
-    shown = Hits.of(m.hit for m in marks if m.look not in (Look.HEARD, Look.TAPPED))
+    shown = Hits.of(m.hit for m in marks if m.look not in YOURS)
     return Page(Groove(shown, bars), 0, numbers, _in_order(marks), unplayed=tuple(unplayed))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from PyQt6.QtCore import QSize, Qt, pyqtSignal
-from PyQt6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PyQt6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PyQt6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -163,6 +163,11 @@ class Chooser(QComboBox):
     def show_value(self, value: object) -> None:
         values = [each for each, _ in self.choices]
         self.setCurrentIndex(values.index(value) if value in values else -1)
+
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        """Scrolling a page must not change a port that passes under the pointer."""
+        if event:
+            event.ignore()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         super().paintEvent(event)

@@ -13,6 +13,7 @@ from livegroove.drummer.knobs import with_feel
 from livegroove.drummer.manner import Manner
 from livegroove.drummer.model import Drummer, load_drummer
 from livegroove.files.settings import load_settings
+from livegroove.live.asks import manner_of
 from livegroove.rhythm.drums import Drum
 from livegroove.rhythm.groove import Groove, Region
 from livegroove.rhythm.hits import Hits, Ints
@@ -36,20 +37,19 @@ def _load(model: str) -> Drummer:
 
 
 def manner(values: Values) -> Manner:
-    """With a new seed, and no swing: the music around the region has it already."""
-    return Manner(
-        style=None if values["style"] == "auto" else str(values["style"]),
-        density=float(values["density"]),
-        intensity=float(values["intensity"]),
-        rolls=float(values["rolls"]),
-        temperature=float(values["temperature"]),
-        seed=random.getrandbits(31),
-    )
+    return manner_of(values, seed=random.getrandbits(31))
+
+
+def _amid(how: Manner, around: Hits) -> Manner:
+    """The drummer follows the hits around, which the knobs have bent already. Twice is too much."""
+    if not len(around):
+        return how
+    return replace(how, **{name: getattr(Manner(), name) for name in BENDING_KNOBS})
 
 
 def rewritten(groove: Groove, region: Region, how: Manner, fill: bool = False) -> Groove:
     """Other notes in the region. The likeliest are often those there now, so it asks again."""
-    old = set(_cells(groove.hits))
+    old, how = set(_cells(groove.hits)), _amid(how, groove.hits[~region.holds(groove.hits)])
     for attempt in range(TRIES):
         new = verbs.inpaint(drummer(), groove, region, replace(how, seed=how.seed + attempt), fill)
         if set(_cells(new.groove.hits)) != old:
@@ -59,18 +59,20 @@ def rewritten(groove: Groove, region: Region, how: Manner, fill: bool = False) -
 
 def completed(groove: Groove, gaps: Sequence[tuple[float, float]], how: Manner) -> Groove:
     """The groove played on through stretches that it had not reached."""
+    if not len(groove.hits):
+        return verbs.generate(drummer(), groove.bars, how).groove
     for start_beat, end_beat in gaps:
-        region = Region(start_beat, end_beat, open_ended=True)
+        region, how = Region(start_beat, end_beat, open_ended=True), _amid(how, groove.hits)
         groove = verbs.inpaint(drummer(), groove, region, how).groove
     return groove
 
 
 def humanized(groove: Groove, region: Region, how: Manner, timing: float) -> Groove:
-    return verbs.humanize(drummer(), groove, how, region, timing).groove
+    return verbs.humanize(drummer(), groove, _amid(how, groove.hits), region, timing).groove
 
 
 def varied(groove: Groove, how: Manner) -> Groove:
-    return verbs.vary(drummer(), groove, VARIATION, how).groove
+    return verbs.vary(drummer(), groove, VARIATION, _amid(how, groove.hits)).groove
 
 
 def bent(groove: Groove, before: Values, now: Values) -> Groove:

@@ -1,5 +1,7 @@
 """The line at the foot of the window."""
 
+from html import escape
+
 from PyQt6.QtCore import QPointF, QSize, Qt
 from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
@@ -89,6 +91,7 @@ class StatusBar(QWidget):
             )
         if message != self.message.reading:
             self.message.show_reading(message)
+            self.message.setToolTip(f"<p>{escape(message.text)}</p>")  # whole, if it is cut short
         heard = snapshot.last_note is not None and now_s - snapshot.last_note.at_s < BLINK_S
         self.input.show_reading(Reading("Input", "good" if heard else "idle"))
         self.clock.show_reading(health.clock(snapshot, values))

@@ -52,13 +52,13 @@ class Studio(QObject):
         return live_page(self.link.lately, self.link.present, self.memory.bars_shown)
 
     def capture(self) -> Groove:
-        """The loop. If there is none, the bars on show become it, each where it is."""
+        """The loop. If there is none, the bars on show become it, and the drummer fills gaps."""
         if self.loop:
             return self.loop
         page = self.ring()
-        self.takes.start("Captured" if len(page.groove.hits) else "Blank", page.groove)
+        self.takes.start("Captured" if len(page.groove.hits) else "New groove", page.groove)
         self._sound()
-        if page.unplayed and len(page.groove.hits):
+        if page.unplayed:
             how = rewrites.manner(self.link.values)
             job = partial(rewrites.completed, page.groove, page.unplayed, how)
             self._run(job, self.takes.amend_original)
@@ -250,8 +250,15 @@ class Studio(QObject):
     def _follow_engine(self, new: Snapshot, old: Snapshot) -> None:
         if not (new.connected and self.loop):
             return
-        if not old.connected or new.engine_pid != old.engine_pid:
-            self.link.remote.loop(self.loop)
-        elif new.shown != old.shown or (old.jam.looping and not new.jam.looping):
+        if old.engine_pid is None:  # this window is new, and the engine may have played on
+            ended = new.jam.playing and not new.jam.looping
+        else:
+            let_go = old.jam.looping and not new.jam.looping
+            same_engine = old.connected and new.engine_pid == old.engine_pid
+            ended = same_engine and (new.shown != old.shown or let_go)
+        if ended:
             self.memory.looping, self._next = False, None
             self.changed.emit()
+        elif not old.connected or new.engine_pid != old.engine_pid:
+            starts = (bar.serial - bar.loop_bar for bar in old.jam.bars if bar.loop_bar is not None)
+            self.link.remote.loop(self.loop, next(starts, None))

@@ -8,6 +8,7 @@ from PyQt6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette,
 from PyQt6.QtSvg import QSvgRenderer
 from PyQt6.QtWidgets import QApplication
 
+from livegroove.files.text_grid import ROWS, drum_label
 from livegroove.rhythm.drums import Drum
 
 NIGHT = "#0d0f13"
@@ -34,18 +35,7 @@ DRUM_COLOURS = {
     Drum.RIDE: "#b2e07c",
 }
 
-# Cymbals over drums over feet, as on a stave.
-LANES = (
-    Drum.CRASH,
-    Drum.RIDE,
-    Drum.OPEN_HAT,
-    Drum.CLOSED_HAT,
-    Drum.HIGH_TOM,
-    Drum.MID_TOM,
-    Drum.LOW_TOM,
-    Drum.SNARE,
-    Drum.KICK,
-)
+LANES = ROWS  # from the top
 
 # SVG outlines on a 24 by 24 square.
 ICONS = {
@@ -105,7 +95,7 @@ QPushButton::menu-indicator {{ width: 0; }}
 QComboBox {{ padding-right: 24px; combobox-popup: 0; }}
 QComboBox::drop-down {{ border: none; width: 0; }}
 QComboBox QAbstractItemView, QMenu {{
-    background: {RAISED}; border: 1px solid {HOVER}; padding: 4px; outline: none;
+    background: {RAISED}; border: 1px solid {FAINT}; padding: 4px; outline: none;
 }}
 QComboBox QAbstractItemView::item {{ min-height: 24px; padding: 0 6px; }}
 QMenu::item {{ padding: 6px 18px; border-radius: 4px; }}
@@ -123,7 +113,7 @@ QToolTip {{ background: {RAISED}; color: {TEXT}; border: 1px solid {FAINT}; padd
 
 
 def drum_name(drum: Drum) -> str:
-    return drum.name.replace("_", " ").capitalize()
+    return drum_label(drum).capitalize()
 
 
 def colour(name: str, opacity: float = 1.0) -> QColor:
@@ -167,6 +157,8 @@ def dress(app: QApplication) -> None:
     for path in (Path(__file__).parent / "fonts").glob("*.otf"):
         QFontDatabase.addApplicationFont(str(path))
     app.setStyle("Fusion")
+    if hints := app.styleHints():
+        hints.setColorScheme(Qt.ColorScheme.Dark)  # for the title bar and the file dialogs
     palette = QPalette(QColor(RAISED), QColor(NIGHT))
     role = QPalette.ColorRole
     for roles, name in (

@@ -10,14 +10,18 @@ from pythonosc.udp_client import SimpleUDPClient
 from livegroove.files.settings import update_settings
 
 
+def free_port():
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 class Room:
     def __init__(self):
         self._ear = socket.socket(type=socket.SOCK_DGRAM)
         self._ear.bind(("127.0.0.1", 0))
         self._ear.setblocking(False)
-        with socket.socket(type=socket.SOCK_DGRAM) as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.osc_port = probe.getsockname()[1]
+        self.osc_port, self.device_port = free_port(), free_port()
         self.osc_out = f"127.0.0.1:{self._ear.getsockname()[1]}"
         self._hits = []
 
@@ -45,7 +49,7 @@ def private_room(home):
     room = Room()
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LIVEGROOVE_HOME", str(home))
-        patch.setenv("LIVEGROOVE_DEVICE_PORT", "0")
+        patch.setenv("LIVEGROOVE_DEVICE_PORT", str(room.device_port))
         update_settings(
             midi_in="", midi_out="", audio="off", osc_port=room.osc_port, osc_out=room.osc_out
         )

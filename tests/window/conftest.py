@@ -30,6 +30,7 @@ class Player:
         self.window = MainWindow(self.remote)
         self.link, self.studio = self.window.link, self.window.studio
         self.view = self.window.groove.view
+        self.window.resize(1280, 720)
         with self.qtbot.waitActive(self.window):
             self.window.show()
         self.until(lambda: self.link.snapshot.connected)

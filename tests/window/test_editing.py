@@ -80,6 +80,13 @@ def test_dragging_over_the_jam_loops_it_and_rewrites_only_there(player):
     assert player.window.take_list.count() == 2
 
 
+def test_a_drag_before_the_first_beat_gives_a_groove_and_not_silence(player):
+    player.drag(player.view, player.at(0, Drum.RIDE), player.at(3, Drum.KICK))
+    player.settle()
+    assert len(player.studio.loop.hits)
+    assert player.studio.takes.current.original is player.studio.loop
+
+
 def test_alternatives_undo_redo_history_and_ab(player, dropped):
     studio, takes = player.studio, player.window.take_list
     assert player.window.top_bar.tempo.value() == 250
@@ -195,6 +202,7 @@ def test_a_long_file_turns_its_own_pages(player, tmp_path):
     player.until(lambda: player.view.page.numbers == (3, 4))
     player.play()
     player.until(lambda: player.view.page.numbers == (1, 2))
+    assert player.link.present.loop_bar == player.link.present.number
     player.until(lambda: player.view.page.numbers == (3, 4) and player.view.playhead_beat)
 
 

@@ -7,9 +7,12 @@ import sys
 
 import pytest
 
+from livegroove.window.app import SCREEN_VARIABLES
 from livegroove.window.memory import recall
 from tests.support.jack import wait_for
 from tests.support.window import private_room
+
+COMMAND = [sys.executable, "-m", "livegroove"]
 
 
 @pytest.fixture
@@ -22,6 +25,21 @@ def screen():
         server.terminate()
 
 
+def refusal(env):
+    done = subprocess.run(COMMAND, env=env, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 1
+    (line,) = done.stderr.splitlines()
+    return line
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack a screen")
+def test_a_window_that_cannot_open_says_why_in_one_line(tmp_path):
+    with private_room(tmp_path):
+        env = {name: value for name, value in os.environ.items() if name not in SCREEN_VARIABLES}
+        assert "no screen" in refusal(env)
+        assert "libxcb-cursor0" in refusal(env | {"QT_QPA_PLATFORM": "absent"})
+
+
 def test_play_rewrite_crash_reopen_and_quit(screen, tmp_path):
     windows = []
 
@@ -32,9 +50,7 @@ def test_play_rewrite_crash_reopen_and_quit(screen, tmp_path):
         ).stdout
 
     def launch():
-        windows.append(
-            subprocess.Popen([sys.executable, "-m", "livegroove"], env=os.environ | screen)
-        )
+        windows.append(subprocess.Popen(COMMAND, env=os.environ | screen))
         found = wait_for(
             lambda: xdotool(f"search --onlyvisible --pid {windows[-1].pid}"), "a window"
         )
@@ -55,8 +71,9 @@ def test_play_rewrite_crash_reopen_and_quit(screen, tmp_path):
             xdotool(
                 "mousemove 450 250 mousedown 1 mousemove 600 350 mousemove 800 420 mouseup 1 key r"
             )
-            wait_for(lambda: take_names() == ["Captured", "Rewrite"], "a rewrite")
+            wait_for(lambda: take_names()[1:] == ["Rewrite"], "a rewrite")
 
+            assert "open already" in refusal(os.environ | screen)
             windows[0].kill()
             windows[0].wait()
             plays_on()

@@ -152,8 +152,7 @@ def test_presets_are_saved_ordered_recalled_and_shown_on_stage(player):
 
 
 def test_a_killed_engine_comes_back_with_the_loop(player):
-    player.press("L")
-    QTest.mouseDClick(player.view, Qt.MouseButton.LeftButton, pos=player.at(1, Drum.RIDE))
+    player.studio.add_hit(1, Drum.RIDE)
     player.play()
     killed = player.link.snapshot.engine_pid
     os.kill(killed, signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
@@ -161,4 +160,4 @@ def test_a_killed_engine_comes_back_with_the_loop(player):
     player.until(lambda: player.jam.looping and player.jam.playing)
     after_beat = player.link.present.song_beat + 8
     player.until(lambda: [hit for hit in player.room.hits() if hit[2] > after_beat])
-    assert {pitch for pitch, _, beat in player.room.hits() if beat > after_beat} == {51}
+    assert {(pitch, beat % 16) for pitch, _, beat in player.room.hits()} == {(51, 1)}

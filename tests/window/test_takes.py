@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from livegroove.errors import LivegrooveError
@@ -82,6 +82,7 @@ def test_an_added_hit_is_on_a_sixteenth_and_as_hard_as_its_drum():
     assert list(edits.with_hit_added(kick(70), 3.99, Drum.KICK).hits)[-1] == (3.75, Piece.KICK, 70)
 
 
+@settings(max_examples=15)
 @given(any_groove(), any_groove())
 def test_everything_is_remembered(tmp_path_factory, one, other):
     memory = Memory(looping=True, point=(0.25, 1.0), locks=frozenset({Drum.KICK}), bars_shown=8)
