@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -49,11 +50,11 @@ class Peer:
         self._log = server.folder / f"{name}.log"
         with self._log.open("wb") as log:
             command = [sys.executable, "-c", _PEER, name]
-            self._process = server.run(command, stdin=subprocess.PIPE, stdout=log, bufsize=0)
+            self.process = server.run(command, stdin=subprocess.PIPE, stdout=log, bufsize=0)
         wait_for(lambda: {self.source, self.sink} <= set(server.ports()), f"{name}'s ports")
 
     def send(self, *message):
-        self._process.stdin.write(bytes(message).hex().encode() + b"\n")
+        self.process.stdin.write(bytes(message).hex().encode() + b"\n")
 
     def heard(self):
         """Every (time.perf_counter() on arrival, bytes) so far."""
@@ -69,21 +70,36 @@ class Peer:
         return {key for key, is_down in down.items() if is_down}
 
     def close(self):
-        self._process.stdin.close()
-        self._process.wait(30)
+        self.process.stdin.close()
+        self.process.wait(30)
+
+
+def _claim_a_name():
+    """JACK has eight slots a machine, and a crashed server's is freed only by reusing its name."""
+    import fcntl
+
+    for name in (f"livegroove-test-{number}" for number in range(4)):
+        claim = Path(tempfile.gettempdir(), f"{name}-{os.getuid()}.lock").open("w")  # noqa: SIM115
+        try:
+            fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            claim.close()
+            continue
+        return name, claim
+    return None
 
 
 class JackServer:
     def __init__(self, folder, period=512):
         self.folder, self.period = Path(folder), period
-        self.name = f"lg{os.urandom(4).hex()}"
+        self.name, self._claim = wait_for(_claim_a_name, "a free server name", timeout_s=300)
         self.variables = {
             "JACK_DEFAULT_SERVER": self.name,
             "JACK_NO_AUDIO_RESERVATION": "1",
             "JACK_NO_START_SERVER": "1",
         }
         self._server = None
-        self._clients = []
+        self._clients, self._peers = [], []
 
     @property
     def env(self):
@@ -92,29 +108,42 @@ class JackServer:
     def start(self):
         command = f"jackd -n {self.name} -d dummy -r 48000 -p {self.period}"
         with (self.folder / "jackd.log").open("ab") as log:
-            self._server = subprocess.Popen(command.split(), env=self.env, stdout=log, stderr=log)
-        wait_for(self.ports, "the JACK server")
+            self._server = subprocess.Popen(
+                command.split(),
+                env=self.env,
+                stdout=log,
+                stderr=log,
+                pass_fds=[self._claim.fileno()],  # the name is taken for as long as it lives
+            )
+        wait_for(lambda: self._server.poll() is not None or self.ports(), "the JACK server")
+        assert self._server.poll() is None, (self.folder / "jackd.log").read_text()
 
     def kill(self):
-        """As a crash would. `start` brings it back under the same name."""
-        self._server.kill()
-        self._server.wait()
+        """As a crash would. `start` brings it back under the same name, without its peers."""
+        # A peer that lived on would take the wake-ups of a new one of its name.
+        for process in (self._server, *(peer.process for peer in self._peers)):
+            process.kill()
+            process.wait()
 
     def stop(self):
-        if self._server is None:
-            return
-        if self._server.poll() is not None:
-            self.start()  # JACK has eight slots a machine, and frees one only on a clean exit
-        self._server.terminate()  # first, since it waits long for a client that was killed
+        if self._server is not None:
+            self._end_server()  # first, since it waits long for a client that was killed
+            for client in self._clients:
+                client.kill()
+                client.wait()
+            if self._server.returncode:  # only a clean exit frees its shared memory
+                self.start()
+                self._end_server()
+        for left_by_a_killed_client in Path("/dev/shm").glob(f"jack_sem.*_{self.name}_*"):
+            left_by_a_killed_client.unlink(missing_ok=True)
+        self._claim.close()
+
+    def _end_server(self):
+        self._server.terminate()
         try:
             self._server.wait(20)
         except subprocess.TimeoutExpired:
             self.kill()
-        for client in self._clients:
-            client.kill()
-            client.communicate()
-        for left_by_a_killed_client in Path("/dev/shm").glob(f"jack_sem.*_{self.name}_*"):
-            left_by_a_killed_client.unlink(missing_ok=True)
 
     def run(self, command, **options):
         """Start a program on this server. It is ended with the server."""
@@ -123,7 +152,8 @@ class JackServer:
         return self._clients[-1]
 
     def peer(self, name):
-        return Peer(self, name)
+        self._peers.append(Peer(self, name))
+        return self._peers[-1]
 
     def ports(self):
         return self._ask("jack_lsp").splitlines()
@@ -142,7 +172,7 @@ class JackServer:
 @pytest.fixture
 def jack(tmp_path, monkeypatch):
     """A running server, which is also the default for every process that the test starts."""
-    if not shutil.which("jackd"):
+    if not shutil.which("jackd") or sys.platform == "win32":
         pytest.skip("JACK is not installed (Debian: jackd2)")
     server = JackServer(tmp_path)
     for name, value in server.variables.items():
