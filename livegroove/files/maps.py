@@ -1,5 +1,6 @@
 """Drum maps by name, and users' own as files."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from livegroove.files.stored import (
     plain_name,
     read_checked,
     table,
+    unquoted,
     write_stored,
 )
 from livegroove.rhythm.drums import Piece
@@ -42,7 +44,7 @@ def load_map(which: DrumMap | str | Path | None = None) -> DrumMap:
         return which or GENERAL_MIDI
     if isinstance(which, str) and (built_in := _built_in(which)):
         return built_in
-    path = Path(which).expanduser()
+    path = Path(os.path.expanduser(which))  # noqa: PTH111  (Path's own raises on ~nobody)
     if isinstance(which, Path) or path.suffix.lower() == ".toml" or len(path.parts) > 1:
         return read_map(path)
     return named_map(which)
@@ -93,7 +95,7 @@ def _notes_by_piece(section: object, what: str) -> dict[Piece, tuple[int, ...]]:
 
 
 def _notes(entry: object, what: str) -> tuple[int, ...]:
-    notes = entry if isinstance(entry, list) else [entry]
+    notes = [unquoted(note) for note in (entry if isinstance(entry, list) else [entry])]
     for note in notes:
         # Note names are refused because makers disagree: 36 is C1 to Ableton and C2 to Roland.
         if type(note) is not int or not 0 <= note <= 127:

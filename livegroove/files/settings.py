@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from livegroove.controls import DEFAULTS, Value, Values, find_control
+from livegroove.drummer.model import DEVICES
 from livegroove.errors import LivegrooveError, unknown_name
 from livegroove.files.bindings import Binding, Target
 from livegroove.files.folders import settings_folder
-from livegroove.files.stored import keep_aside, read_stored, table, write_stored
+from livegroove.files.stored import keep_aside, read_stored, table, unquoted, write_stored
 
 _OWN_PORT = "" if sys.platform == "win32" else "virtual"
 
@@ -42,7 +43,6 @@ _PLAYING = ("controls", "bindings")
 _RIG = tuple(name for name in Settings.__annotations__ if name not in (*_PLAYING, "problems"))
 _FILES = {"settings.toml": _RIG, "controls.toml": _PLAYING}
 _RANGES = {"midi_channel": (1, 16), "osc_port": (0, 65535)}
-_DEVICES = ("cpu", "cuda", "mps")
 
 
 def load_settings() -> Settings:
@@ -58,7 +58,7 @@ def load_settings() -> Settings:
             except LivegrooveError:
                 kept = f"See {path}."
             more = f" ({len(faults) - 1} more.)" if faults[1:] else ""
-            problem = f"{file} is damaged, so defaults stand in. {faults[0]}{more} {kept}"
+            problem = f"{file} is damaged; defaults fill the gaps. {faults[0]}{more} {kept}"
             settings = replace(settings, problems=(*settings.problems, problem))
     return settings
 
@@ -83,7 +83,7 @@ def update_settings(**changes: Any) -> Settings:
 
 def parse_control(name: str, given: object) -> tuple[str, Value]:
     control = find_control(name.replace("-", "_"))
-    return control.name, control.parse(given)
+    return control.name, control.parse(given if control.choices else unquoted(given))
 
 
 def _as_stored(name: str, value: Any) -> Any:
@@ -137,12 +137,12 @@ def _parse_binding(target: str, entry: object) -> tuple[str, Binding]:
 
 def _parse_rig(name: str, entry: object) -> object:
     if name in _RANGES:
-        low, high = _RANGES[name]
+        (low, high), entry = _RANGES[name], unquoted(entry)
         if type(entry) is not int or not low <= entry <= high:
             raise LivegrooveError(f"{name} cannot be {entry!r:.40}; it takes {low} to {high}.")
         return entry
     if not isinstance(entry, str) or "\0" in entry:
         raise LivegrooveError(f"{name} cannot be {entry!r:.40}; it takes text in quotes.")
-    if name == "device" and entry.strip().lower() not in _DEVICES:
-        raise unknown_name("device", entry[:40], _DEVICES)
+    if name == "device" and entry.strip().lower() not in DEVICES:
+        raise unknown_name("device", entry[:40], DEVICES)
     return entry.strip().lower() if name == "device" else entry.strip()

@@ -20,6 +20,13 @@ def plain_name(text: str) -> str:
     return re.sub(r"[\s_-]+", "-", text.strip().casefold())
 
 
+def unquoted(entry: object) -> Any:
+    """A number that was typed in quotes, as the number. Anything else, as it is."""
+    if isinstance(entry, str) and re.fullmatch(r"\s*-?[0-9]{1,9}(\.[0-9]+)?\s*", entry):
+        return float(entry) if "." in entry else int(entry)
+    return entry
+
+
 def table(value: object, what: str) -> dict[str, Any]:
     """A TOML table under its keys' plain names."""
     if not isinstance(value, dict):
@@ -44,7 +51,7 @@ def read_stored(path: Path) -> dict[str, Any]:
         raise LivegrooveError("It is not UTF-8 text; save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise LivegrooveError(f"{error}; mend the TOML there.") from None
-    version = entries.pop("version", None)
+    version = unquoted(entries.pop("version", None))
     if version is None:
         raise LivegrooveError(f"It has no version; start it with the line: version = {VERSION}")
     if version != VERSION:

@@ -1,6 +1,7 @@
 """A kit from a user's folder of samples."""
 
 import re
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def load_kit(folder: str | Path | None = None) -> Kit:
         return built_in_kit
     layers: dict[Piece, list[Wave]] = {}
     frames_left = MAX_TOTAL_S * RATE
-    for piece, paths in find_samples(Path(folder).expanduser()).items():
+    for piece, paths in find_samples(folder).items():
         for path in paths:
             layers.setdefault(piece, []).append(wave := _decode(path, frames_left))
             frames_left -= len(wave)
@@ -48,16 +49,24 @@ def load_kit(folder: str | Path | None = None) -> Kit:
     return kit
 
 
-def find_samples(folder: Path) -> dict[Piece, list[Path]]:
+def sample_folder(name: str | Path) -> Path | None:
+    """The folder, if it is there."""
+    with suppress(OSError, RuntimeError):  # the name is too long, or starts with ~nobody
+        if (folder := Path(name).expanduser()).is_dir():
+            return folder
+    return None
+
+
+def find_samples(name: str | Path) -> dict[Piece, list[Path]]:
     """The sound files whose own names, or else their folders' names, say what they are."""
-    if not folder.is_dir():
-        raise LivegrooveError(f"There is no folder {folder}; choose a folder of drum samples.")
+    if (folder := sample_folder(name)) is None:
+        raise LivegrooveError(f"There is no folder {name}; choose a folder of drum samples.")
     entries = list(islice(folder.rglob("[!.]*"), MAX_ENTRIES + 1))
     if len(entries) > MAX_ENTRIES:
         raise LivegrooveError(f"{folder} holds over {MAX_ENTRIES} files; choose one kit's folder.")
     found: dict[Piece, list[Path]] = {}
     for path in sorted(entries):
-        if path.suffix.lower() in SUFFIXES and path.is_file():
+        if path.suffix.lower() in SUFFIXES and not path.is_dir():
             names = (path.stem, *reversed(path.relative_to(folder).parts[:-1]))
             if (piece := next((p for p in map(_piece, names) if p is not None), None)) is not None:
                 found.setdefault(piece, []).append(path)

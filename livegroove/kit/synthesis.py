@@ -15,7 +15,7 @@ HEAD_MODES = (1.59, 2.14, 2.30, 2.65, 2.92, 3.16, 3.50, 3.65, 4.06)
 
 
 def _times_s(length_s: float) -> Wave:
-    return np.arange(round(length_s * RATE), dtype=np.float32) / RATE
+    return np.asarray(np.arange(round(length_s * RATE), dtype=np.float32) / RATE, np.float32)
 
 
 def _envelope(decay_s: float, attack_s: float) -> Wave:
@@ -71,7 +71,7 @@ def _plate(frames: int, plate: int, ring: float) -> Wave:
     power = np.full(frames // 2 + 1, 1 - ring)
     bins = np.minimum(np.round(modes_hz * frames / RATE).astype(int), frames // 2)
     np.add.at(power, bins, ring * strengths * len(power) / strengths.sum())
-    return np.sqrt(power).astype(np.float32)
+    return np.asarray(np.sqrt(power), np.float32)
 
 
 def noise(bands: Sequence[Band], random: Random, plate: int = 0, ring: float = 0) -> Wave:

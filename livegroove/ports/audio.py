@@ -1,6 +1,5 @@
 """The kit on a sound card. No card is a status, and one that comes back is used again."""
 
-import os
 import sys
 import threading
 import time
@@ -13,9 +12,10 @@ from typing import Any
 from livegroove.errors import LivegrooveError
 from livegroove.kit.built_in import CLICK, warm_up
 from livegroove.kit.mixer import UNITY_VOLUME, Mixer
-from livegroove.kit.samples import load_kit
+from livegroove.kit.samples import load_kit, sample_folder
 from livegroove.kit.sounds import RATE
 from livegroove.ports.midi_names import find_port
+from livegroove.ports.priority import ask_for_real_time
 from livegroove.rhythm.drums import Piece
 
 OFF = "off"  # in place of a device's name
@@ -128,13 +128,13 @@ class AudioOut:
         self._thread.join(2)
 
     def _keep_card(self) -> None:
-        card, opened_as, loaded = None, None, ("", True)
+        card, opened_as, loaded = None, None, ("", sample_folder(""))
         while not self._closing:
             changed = self._changed.is_set()
             self._changed.clear()
             device, samples = wanted = self._wanted
             # A folder that is not there may be on a drive that is yet to be plugged in.
-            folder = samples, os.access(Path(samples).expanduser(), os.R_OK)
+            folder = samples, sample_folder(samples)
             if folder[0] != loaded[0] or (self._kit_problem and (changed or folder != loaded)):
                 self._load(samples)
             loaded = folder
@@ -198,6 +198,7 @@ class AudioOut:
         mixer, clock = self._mixer, CardClock()
         mixer.silence()
         frames = yield b""
+        ask_for_real_time()  # from here on, this runs on the card's thread
         while True:
             self._asked_s = now_s = time.perf_counter()
             clock.asked_for(mixer.frame + frames, now_s)

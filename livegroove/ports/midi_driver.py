@@ -25,6 +25,7 @@ from livegroove.ports.priority import ask_for_real_time
 
 SCAN_S = 0.25
 HUNG_AFTER_S = 6.0
+SPINNING_US = 200_000
 DRAIN_S = 0.05  # longer than a JACK period
 
 _SYSTEMS = {
@@ -221,6 +222,12 @@ class Driver:
 
 def main() -> None:
     sys.setswitchinterval(0.0002)
+    if sys.platform == "linux":
+        import resource
+
+        # A hung send spins at real-time priority, so the kernel is asked to end it soon.
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_RTTIME, (SPINNING_US, SPINNING_US))
     try:
         driver = Driver(json.loads(sys.stdin.buffer.readline()))
         signal.signal(signal.SIGTERM, driver.leave)

@@ -1,4 +1,4 @@
-"""What works on this machine, what does not, and what to do. It makes no sound and sends no note."""
+"""What works on this machine, what does not, and what to do. It plays nothing."""
 
 import os
 import subprocess

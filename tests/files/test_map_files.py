@@ -37,7 +37,9 @@ def test_names(tmp_path):
 
 def test_a_map_as_someone_types_it(tmp_path):
     path = tmp_path / "kit.TOML"
-    path.write_bytes(b'\xef\xbb\xbfversion=1\r\n[Pads]\r\nKick = [0, 35] # two\r\n"Open Hat"=9\r\n')
+    path.write_bytes(
+        b'\xef\xbb\xbfversion=1\r\n[Pads]\r\nKick = [0, 35] # two\r\n"Open Hat"="9"\r\n'
+    )
     assert load_map(path).pads == {Piece.KICK: (0, 35), Piece.OPEN_HAT: (9,)}
 
 

@@ -35,7 +35,7 @@ def test_the_window_and_the_engine_save_without_undoing_each_other(home):
 
 
 def test_files_as_people_type_them(home):
-    typed = '\ufeffVersion = 1\r\n[Controls]\r\n"Count in" = 2\r\nSTYLE = " Funk"\r\n'
+    typed = '\ufeffVersion = 1\r\n[Controls]\r\n"Count in" = "2"\r\nSTYLE = " Funk"\r\n'
     typed += '[bindings]\r\n"do/Next preset" = "CC64,  Channel 2 Latching"\r\n'
     (home / "controls.toml").write_bytes(typed.encode())
     settings = load_settings()

@@ -159,7 +159,7 @@ def test_a_samples_name_says_what_it_is(tmp_path, name, piece):
 
 
 def test_a_bad_folder_names_the_cause(tmp_path):
-    for folder, cause in ((tmp_path / "gone", "no folder"), (tmp_path, "no drum samples")):
+    for folder, cause in (("~gone" * 99, "no folder"), (tmp_path, "no drum samples")):
         with pytest.raises(LivegrooveError, match=cause):
             load_kit(folder)
     (tmp_path / "kick.wav").write_text("not a sound")

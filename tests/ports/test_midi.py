@@ -124,6 +124,20 @@ def test_a_dead_jack_server_neither_blocks_nor_crashes_and_ports_return(jack):
         arrives(ports, jack.peer("synth"))
 
 
+def test_a_frozen_jack_server_is_outlasted(jack):
+    peer = jack.peer("synth")
+    with MidiPorts(output="synth-in") as ports:
+        arrives(ports, peer)
+        jack._server.send_signal(signal.SIGSTOP)
+        try:
+            for _ in range(5000):
+                ports.send(KICK_OFF)
+            wait_for(lambda: ports.status.problems == (DRIVER_DOWN,))
+        finally:
+            jack._server.send_signal(signal.SIGCONT)
+        arrives(ports, peer, bytes([0x99, 38, 1]))
+
+
 def test_a_crashed_driver_is_replaced_and_its_notes_end(jack):
     peer = jack.peer("synth")
     with MidiPorts(output="synth-in") as ports:
