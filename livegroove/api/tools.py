@@ -69,10 +69,7 @@ def render(
         if kind == ".png" and bars is None and shown != clip.opening_bars:
             shown = clip.opening_bars
             remarks.append(f"Drew bars {shown.start + 1}-{shown.stop}; --bars chooses others.")
-        if kind == ".png":
-            content = _png(grooves, shown)
-        else:
-            content = _wav(clip.part, shown, samples)
+        content = _png(grooves, shown) if kind == ".png" else _wav(clip.part, shown, samples)
     with about(path):
         write_atomically(path, content)
     return replace(clip, remarks=tuple(remarks))

@@ -67,7 +67,7 @@ class MidiFile:
             raise _damaged("its header makes no sense")
 
         tracks: list[Track] = []
-        others = []
+        others: list[bytes] = []
         for name, size, body in islice(_chunks(music, "big"), 1, None):
             if len(tracks) + len(others) == MAX_TRACKS:
                 raise LivegrooveError(f"Over the limit of {MAX_TRACKS:,} tracks; export fewer.")

@@ -126,7 +126,7 @@ def test_triplets_ghost_notes_and_accents_stay_what_they_are(file):
     triplets = np.arange(24) / 3
     snares = notes([1, 3, 5, 7], 38, velocity=120) + notes([5 / 3, 17 / 3], 38, velocity=30)
     after = livegroove.humanize(file(midi(notes(triplets, 42) + snares + note(2, 56))), seed=1)
-    assert [round(n.tick / 40) // 2 * 2 for n in notes_of(after, pitch=56)] in ([22], [24])
+    assert [n.step() for n in notes_of(after, pitch=56)] == [8]
     assert np.abs([n.tick / 480 for n in notes_of(after, pitch=42)] - triplets).max() < 1 / 14
     assert [n.velocity > 75 for n in notes_of(after, pitch=38)] == [1, 0, 1, 1, 0, 1]
 
