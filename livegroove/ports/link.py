@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from typing import Any
 
 from livegroove.errors import LivegrooveError
 from livegroove.live.timeline import Timeline
@@ -17,8 +18,12 @@ class Link:
             raise LivegrooveError(
                 "Ableton Link is not installed; run: pip install 'livegroove[link]'"
             ) from None
-        self._loop = asyncio.new_event_loop()  # aalink wants one, though nothing is awaited
-        self._link = aalink.Link(bpm, self._loop)
+
+        async def join() -> Any:  # aalink wants a running loop, though nothing is awaited
+            return aalink.Link(bpm)
+
+        self._loop = asyncio.new_event_loop()
+        self._link = self._loop.run_until_complete(join())
         self._link.start_stop_sync_enabled = True
         self._link.enabled = True
         self._running = False

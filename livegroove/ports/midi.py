@@ -3,12 +3,13 @@
 import json
 import os
 import subprocess
-import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
+
+from livegroove.ports.children import start_child
 
 RESTART_S = 0.25
 DRIVER_DOWN = "The MIDI system stopped answering (did JACK quit?); reconnecting."
@@ -140,19 +141,7 @@ class MidiPorts:
 
 
 def _start_driver() -> subprocess.Popen[bytes]:
-    # In a group of its own, so that it outlives Ctrl-C or a kill for long enough to end its notes.
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "livegroove.ports.midi_driver"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=None if os.environ.get("LIVEGROOVE_DEBUG") else subprocess.DEVNULL,
-        env={"JACK_NO_START_SERVER": "1"} | dict(os.environ),
-        start_new_session=True,
-        creationflags=flags,
-    )
+    return start_child("livegroove.ports.midi_driver", subprocess.PIPE, JACK_NO_START_SERVER="1")
 
 
 def list_ports() -> MidiStatus:

@@ -28,7 +28,10 @@ def in_phase():
     apart = (ours.timeline(3).beat_at(time.perf_counter()) - other.beat) % 3
     return min(apart, 3 - apart) < 0.01
 
-other = aalink.Link(93, asyncio.new_event_loop())
+async def join():
+    return aalink.Link(93)
+
+other = asyncio.new_event_loop().run_until_complete(join())
 other.quantum, other.start_stop_sync_enabled, other.enabled = 3, True, True
 time.sleep(1)  # the older session's tempo wins
 ours = Link(120)
@@ -59,7 +62,7 @@ def test_tempo_bar_line_and_transport_are_shared_with_a_second_peer():
         pytest.skip("aalink is not installed")
     if not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"]).returncode:
         pytest.skip("no network namespace can be made here")
-    command = [*ISOLATED, sys.executable, "-c", SESSION]
+    command = [*ISOLATED, sys.executable, "-W", "error::DeprecationWarning", "-c", SESSION]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (done.stdout, done.returncode) == ("in step\n", 0), done.stderr
 
