@@ -15,6 +15,7 @@ from livegroove.rhythm.maps import DrumMap
 from livegroove.rhythm.meter import STEPS_PER_BEAT, Meter
 
 TABLE_BEHIND_BEATS, TABLE_AHEAD_BEATS = 0.25, 2.0
+PLANNED_BEATS = AHEAD_BEATS - 4  # short of the far end, where each reading brings new notes
 NOTE_MS, LONGEST_NOTE_MS = 100, 10_000
 JUMP_BEATS = 0.3  # a position this far from where the tempo would have taken it
 RUSH_BEATS = 0.5  # how long after a jump a late hit is still worth playing
@@ -149,7 +150,7 @@ class Playback:
         """The first step for which both a hit and the silencing of its note can arrive in time."""
         from_clip = [self._step_place(each.beat) for each in strokes if each.tag >= PITCHES]
         if self._takeover is None and from_clip and self._reading.notes is not None:
-            self._takeover = min(from_clip) - 1e-3
+            self._takeover = max(min(from_clip), self._landing) - 1e-3
             if self.song.running:
                 trip_beats = TRIP_S * self.song.bpm / 60 + HALF_STEP_BEATS
                 self._takeover = max(self._takeover, self._travelled_beats + trip_beats)
@@ -168,10 +169,13 @@ class Playback:
 
     def _planned(self, reading: Reading) -> list[WrittenNote]:
         """The notes that the jam may have asked for, and has yet to play."""
-        start_beat, loop = self.song.beat, self._reading.loop_beats
-        end_beat = start_beat + AHEAD_BEATS - 4
-        wraps = loop is not None and start_beat < loop[1] < end_beat
-        return [n for n in reading.notes or () if wraps or start_beat <= n.beat < end_beat]
+        now, loop = self.song.beat, self._reading.loop_beats
+        lap_beats = loop[1] - loop[0] if loop and now < loop[1] else math.inf
+        return [
+            note
+            for note in reading.notes or ()
+            if note.beat - now + (lap_beats if note.beat < now else 0) < PLANNED_BEATS
+        ]
 
     @property
     def _past_the_step_beats(self) -> float:

@@ -19,7 +19,7 @@ interface, so the device can ignore everything else that reaches its port.
 |---|---|
 | welcome | session. It empties its tables and says hello again |
 | differs | none: the versions differ. Its form must never change |
-| pong | whether the track's notes pass through |
+| pong | whether the track's notes pass through. It also shows that the app is there |
 | put | serial number, Table, key, the entry. With no entry, the key is removed |
 | turn | a place in PARAMETERS, its value |
 | part | call, index, the request's count of parts, text |
@@ -30,10 +30,11 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from pythonosc.osc_message import OscMessage, ParseError
 from pythonosc.osc_message_builder import OscMessageBuilder
 
 from livegroove.controls import ACTIONS, CONTROLS, Control, Value
+from livegroove.errors import LivegrooveError
+from livegroove.ports.osc import parse_message
 
 VERSION = 1  # raise it whenever a word, or the order of PARAMETERS or BUTTONS, changes
 HOST = "127.0.0.1"
@@ -120,19 +121,22 @@ class Packet(NamedTuple):
 
     def encode(self) -> bytes:
         message = OscMessageBuilder(ADDRESS)
-        for argument in (self.token, self.word, *self.numbers):
-            message.add_arg(argument)
+        message.add_arg(self.token)
+        message.add_arg(self.word)
+        for number in self.numbers:
+            message.add_arg(number)
         return message.build().dgram
 
     @classmethod
     def decode(cls, datagram: bytes) -> "Packet | None":
         """None for anything but a word and finite numbers."""
         try:
-            message = OscMessage(datagram)
-            token, word, *numbers = message.params
-            finite = all(math.isfinite(number) for number in (token, *numbers))
-        except (ParseError, TypeError, ValueError):
+            address, arguments = parse_message(datagram)
+        except LivegrooveError:
             return None
-        if message.address == ADDRESS and isinstance(word, str) and finite:
-            return cls(int(token), word, numbers)
+        match arguments:
+            case [int(token) | float(token), str(word), *rest] if address == ADDRESS:
+                numbers = [n for n in rest if isinstance(n, int | float) and math.isfinite(n)]
+                if math.isfinite(token) and len(numbers) == len(rest):
+                    return cls(int(token), word, numbers)
         return None

@@ -74,9 +74,9 @@ class Script:
         for index in flight:
             text = _to_numbers(parts[index]) if sending else []
             self._send("part", [self._call, index, len(parts), *text])
-        self._replied.wait_for(
-            lambda: self._closed or (bool(flight) and all(i in done for i in flight)), RETRY_S
-        )
+        # Only silence means a loss. Asking again while replies still come would flood a busy Live.
+        while self._replied.wait(RETRY_S) and not all(index in done for index in flight):
+            pass
         return len(done) > before
 
 

@@ -120,7 +120,10 @@ class Devices:
             self._send(port, Packet(token, "differs", []))
             text = "The device in Live is of another version; install it again, and reload it."
             self._band.notice(Status("device", text, ok=False))
-        elif token in self.instances or len(self.instances) < MOST_DEVICES:
+        elif token not in self.instances and len(self.instances) >= MOST_DEVICES:
+            text = f"Only {MOST_DEVICES} devices can connect; remove some from the Set."
+            self._band.notice(Status("device", text, ok=False))
+        else:
             self._greeted_s[token], self._ports[token] = now_s, port
             if token not in self.instances:
                 self.instances[token] = Instance(self._band, token, partial(self._tell, token))

@@ -24,6 +24,7 @@ from livegroove.stage.band import Band
 from livegroove.stage.snapshot import Status
 
 READ_CLIPS_S, READ_LOOP_S, READ_KIT_S = 0.15, 0.4, 2.0
+PONG_S = 0.1
 PRINTED_BARS = 8
 
 
@@ -38,11 +39,11 @@ class Instance:
         self._values: dict[str, Value] = {}
         self._name = "Live"
         self._rack: DrumMap | None = None
-        self._thru: bool | None = None
+        self._thru = True
         self._tables_state: tuple[Timeline, int] | None = None  # what they were last made from
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="device script")
         self._errands: dict[str, tuple[Future[Any], Callable[[Any], None]]] = {}
-        self._read_song_s = self._read_kit_s = 0.0
+        self._pong_s = self._read_song_s = self._read_kit_s = 0.0  # when each is next due
 
     @property
     def is_ear(self) -> bool:
@@ -53,7 +54,7 @@ class Instance:
         return not all(errand.done() for errand, _ in self._errands.values())
 
     def greet(self, session: float) -> None:
-        self.linked, self._thru = session == self.session, None
+        self.linked = session == self.session
         if self.linked:
             self._panel.resend()
         else:
@@ -79,9 +80,14 @@ class Instance:
 
     def press(self, place: int, now_s: float) -> None:
         button = BUTTONS[place]
-        if self.playback and button in CLIP_BUTTONS:
+        if self.playback is None:
+            say = partial(
+                self.script.ask, "say", text="An ear plays nothing. Switch Ear off first."
+            )
+            self._run("clip", say, lambda _: None)
+        elif button in CLIP_BUTTONS:
             self._run("clip", partial(self._edit_clip, button.does, self.playback), lambda _: None)
-        elif self.playback:
+        else:
             self.playback.jam.do(button.does, now_s)
 
     def update(self, now_s: float) -> None:
@@ -90,8 +96,9 @@ class Instance:
             return
         self._collect()
         playback = self.playback
-        if (thru := playback.thru if playback else True) != self._thru:
-            self._thru = thru
+        thru = playback.thru if playback else True
+        if thru != self._thru or now_s >= self._pong_s:
+            self._thru, self._pong_s = thru, now_s + PONG_S
             self._send("pong", [int(thru)])
         if playback is None:
             self.table.update({}, now_s)

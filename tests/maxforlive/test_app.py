@@ -21,7 +21,7 @@ def free_port():
 def serving(live, home):
     live.app_port = free_port()
     settings = {"LIVEGROOVE_HOME": str(home), "LIVEGROOVE_DEVICE_PORT": str(live.app_port)}
-    command = [sys.executable, "-m", "livegroove", "serve", "--osc-port", str(free_port())]
+    command = [sys.executable, "-m", "livegroove", "serve", "--osc-port", "0", "--audio", "off"]
     with subprocess.Popen(command, env=os.environ | settings) as app:
         try:
             yield
@@ -33,7 +33,8 @@ def serving(live, home):
 def run_until(device, condition):
     start_s, start_ms = time.monotonic(), device.live.now_ms
     while not condition():
-        assert (elapsed_s := time.monotonic() - start_s) < 90, device.status
+        elapsed_s = time.monotonic() - start_s
+        assert elapsed_s < 90, device.status
         device.live.run(start_ms + 1000 * elapsed_s - device.live.now_ms)
         device.serve()
         time.sleep(0.003)

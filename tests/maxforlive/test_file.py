@@ -58,7 +58,7 @@ def test_the_script_is_es5():
     tree = json.dumps(pyjsparser.parse(script))
     assert '"kind": "let"' not in tree and '"kind": "const"' not in tree
     for newer in ("var f = (a) => a;", "var s = `a`;", "for (var a of b) {}", "class A {}"):
-        with pytest.raises(Exception, match="Line 1|ECMA"):
+        with pytest.raises(Exception, match=r"Line 1|ECMA"):
             pyjsparser.parse(newer)
 
 

@@ -166,5 +166,6 @@ def test_nonsense_sent_to_the_app_changes_no_control(rig):
 def test_a_damaged_packet_is_read_or_dropped(noise, kept):
     whole = Packet(7, "note", [36, 100, 0.5]).encode()
     assert Packet.decode(whole) == (7, "note", [36, 100, 0.5])
+    assert Packet.decode(whole[:-4]) is None
     damaged = Packet.decode(whole[:kept] + noise)
     assert damaged is None or isinstance(damaged.word, str)

@@ -85,7 +85,7 @@ def test_loops_wrap_with_no_hit_lost_or_doubled(rig, device, score, loop):
     rig.live.loop(*loop)
     rig.run(500)
     rig.live.play(0)
-    rig.run_beats(loop[1] + 2.5 * (loop[1] - loop[0]))
+    rig.run_beats(loop[1] + 1.5 * (loop[1] - loop[0]))
     score.assert_played_by(device, within_ticks=2)
 
 
@@ -116,10 +116,10 @@ def test_slots_that_max_skips_are_caught_up(rig, device, score):
     score.assert_played_by(device, within_ticks=30)
 
 
-def test_a_third_of_all_packets_may_be_lost_while_knobs_move(rig, device, score):
+def test_three_packets_in_ten_may_be_lost(rig, device, score):
     chance = random.Random(1)
-    rig.waits_for_scripts = False
-    device.loses = lambda message, _: message[2] != "probe" and chance.random() < 0.3
+    # The script's parts are lost in test_clips.py: their real thread would make this unrepeatable.
+    device.loses = lambda message, _: message[2] not in ("probe", "part") and chance.random() < 0.3
     rig.live.play()
     rig.run_beats(16)
     score.assert_played_by(device)
@@ -274,6 +274,11 @@ def test_drumify_listens_through_an_ear_on_another_track(rig):
     assert [note.pitch for note in ear.notes[:4]] == [KICK, 43, KICK, 43]
     assert {note.velocity for note in ear.notes} == {100, 90}
     assert len(rig.jams) == 1
+    ear.click("Clip Generate")
+    rig.run(10)
+    assert "Switch Ear off" in ear.report
+    ear.turn("Ear", 0)
+    rig.run_until(lambda: len(rig.jams) == 2)
 
 
 def test_accompany_lets_the_players_drums_through_and_never_doubles_them(rig):

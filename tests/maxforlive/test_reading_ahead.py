@@ -132,6 +132,16 @@ def test_after_a_seek_the_clips_own_notes_bridge_the_gap(rig, device, to_beat):
     assert len(untouched([note for note in device.notes if note.tick > (to_beat + 2) * 480])) < 3
 
 
+def test_stop_and_continue_repeats_no_note(rig, device):
+    device.set.do("void addClip(track, given)", {"notes": beat_notes()})
+    plays(device, beat_notes())
+    rig.live.seek(1.1)
+    rig.run(400)
+    rig.live.play()
+    rig.run_beats(2.8)
+    assert steps(device.notes) == written_steps(n for n in beat_notes() if n["start_time"] > 1.1)
+
+
 def test_an_edit_to_the_playing_clip_is_heard(rig, device):
     device.set.do("void addClip(track, given)", {"notes": beat_notes(), "end_time": 32})
     rig.run(200)

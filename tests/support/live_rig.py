@@ -29,7 +29,7 @@ class Rig:
         self.start_app()
 
     def start_app(self):
-        self.band = Band(self._drummer, seed=1)
+        self.band = Band(self._drummer, seed=1, clock=lambda: self.now_s)
         self.app = Devices(self.band, 0, clock=lambda: self.now_s)
         self.live.app_port = self.app.port
 
@@ -64,9 +64,7 @@ class Rig:
                 assert time.monotonic() < give_up_s
                 time.sleep(0.0002)  # the script's thread is real, and no simulated time passes
                 self._exchange()
-            for jam in self.jams:
-                while job := jam.next_job(self.now_s):
-                    jam.accept(job, job.run(self.band.verbs), self.now_s)
+            self.band.serve()
             self.watch()
 
     def run_beats(self, beats):
