@@ -113,11 +113,12 @@ _CONTROLS = (
     Control("tempo", "Tempo", 120.0, "Quarter notes a minute, on the internal clock or Link.",
             low=30, high=300, unit="BPM"),
     Control("meter", "Metre", "4/4", "The time signature, from the next bar.", choices=METERS),
-    Control("density", "Density", 0.5, "Fewer or more notes in the same groove."),
+    Control("density", "Density", 0.5, "Fewer or more notes, in any mode but humanize."),
     Control("intensity", "Intensity", 0.5, "How hard the drums are hit."),
     Control("swing", "Swing", 0.0, "Swings the sixteenths; 1 is a triplet feel."),
     Control("shuffle", "Shuffle", 0.0, "Swings the eighths; 1 is a triplet feel."),
-    Control("humanize", "Humanize", 1.0, "How much of a drummer's timing; 0 is as written."),
+    Control("humanize", "Humanize", 1.0,
+            "How much of a drummer's timing. 0 is on the grid, or in humanize as you played it."),
     Control("rolls", "Rolls", 0.5, "How readily it plays flams, drags and rolls."),
     Control("temperature", "Adventure", 1.0, "0 plays the likeliest notes; 2 takes risks.", high=2),
     Control("follow", "Follow", 0.5, "How far its intensity follows yours."),
@@ -181,3 +182,32 @@ def find_action(name: str) -> Action:
     if name not in ACTIONS:
         raise unknown_name("action", name[:40], ACTIONS)
     return ACTIONS[name]
+
+
+def reference() -> str:
+    """The text of docs/controls.md."""
+    lines = [
+        "# Controls and actions",
+        "",
+        "Made from `livegroove/controls.py` by `python -m livegroove.controls > docs/controls.md`.",
+        "",
+        "## Controls",
+        "",
+        "Set one with `/livegroove/set/NAME VALUE`, `serve --set NAME=VALUE`, or a learnt",
+        "knob. A value out of range is refused, never clamped.",
+        "",
+        "| Name | Takes | Default | In presets | What it does |",
+        "|---|---|---|---|---|",
+    ]
+    for control in _CONTROLS:
+        default = ("off", "on")[control.default] if isinstance(control.default, bool) else None
+        cells = control.takes, default or control.default, "yes" if control.in_presets else "no"
+        lines.append(f"| `{control.name}` | {' | '.join(map(str, cells))} | {control.help} |")
+    lines += ["", "## Actions", "", "Do one with `/livegroove/do/NAME`, or from a learnt switch."]
+    lines += ["", "| Name | What it does |", "|---|---|"]
+    lines += [f"| `{action.name}` | {action.help} |" for action in _ACTIONS]
+    return "\n".join([*lines, ""])
+
+
+if __name__ == "__main__":
+    print(reference(), end="")

@@ -79,6 +79,8 @@ def serve(
         tune_interpreter()
         if play:
             engine.inputs.do("play")
+        else:
+            click.echo("Waiting for /livegroove/do/play, a learnt switch or the clock to start.")
         said: list[Status] = []
         while not ended.is_set():
             lines = list(engine.status())

@@ -14,6 +14,7 @@ from livegroove.rhythm.drums import ALL_DRUMS, Drum, Piece
 FILL_BEATS = 2  # of a fill that is asked for early enough
 TIMEKEEPERS = (Drum.CLOSED_HAT, Drum.OPEN_HAT, Drum.RIDE, Drum.CRASH, Drum.KICK)
 ACCENT_VELOCITY = 105
+MUTES = {drum: mute_name(drum) for drum in Drum}
 MODELLED_ROLES = ("groove", "fill", "landing")
 
 
@@ -69,7 +70,7 @@ def arranged(slot: Slot, controls: Values) -> Strokes:
     if slot.role == "accent":
         strokes = strokes[:2]
     drums = steady.ask.region.drums if steady.ask else ALL_DRUMS
-    heard = {drum for drum in drums if not controls[mute_name(drum)]}
+    heard = {drum for drum in drums if not controls[MUTES[drum]]}
     return () if slot.role == "rest" else tuple(s for s in strokes if s.drum in heard)
 
 

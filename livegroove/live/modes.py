@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from livegroove.controls import Values
+from livegroove.drummer.intent import is_flat
 from livegroove.live.asks import Ask
 from livegroove.live.listener import Heard, drums_of, onsets_of
-from livegroove.live.strokes import Stroke, Strokes, between, shifted, step_of, to_hits
+from livegroove.live.strokes import Stroke, Strokes, between, placed, shifted, step_of, to_hits
 from livegroove.rhythm.drums import ALL_DRUMS, DRUM_NAMES, Drum
 from livegroove.rhythm.groove import Groove, Region
 from livegroove.rhythm.meter import STEPS_PER_BEAT, Bar, Meter
@@ -50,9 +51,11 @@ class Moment:
     def step(self) -> int:
         return step_of(self.bar.start_beat + self.start_beat)
 
-    @cached_property
-    def by_keys(self) -> bool:
-        return self.controls["instrument"] == "keys" or self.controls["mode"] == "drumify"
+    @property
+    def has_heard_a_bar(self) -> bool:
+        """It takes that long to know the player's rhythm, and which drums are theirs."""
+        steps = self.step + STEPS_PER_BEAT - self.heard.first_step
+        return bool(self.heard.cells) and steps > self.heard.bar_steps
 
     def player(self, bar: PlayedBar) -> Strokes:
         """The player's part in a bar, as far as it was heard and then as it is expected."""
@@ -68,8 +71,9 @@ class Moment:
     ) -> Ask:
         """Ask for this beat, after the bars `before`. `first` leads the groove's hits."""
         bars = [*before, self.bar, *[self.bar] * (verb == "humanize")]
-        strokes, bar_beat = laid_end_to_end(before)
-        hits = to_hits((*shifted(first, bar_beat), *strokes, *shifted(present, bar_beat)))
+        *starts, bar_beat = starts_beats(before)
+        earlier = zip((bar.strokes for bar in before), starts, strict=True)
+        hits = placed((first, bar_beat), *earlier, (present, bar_beat))
         return Ask(
             verb,
             Groove(hits, tuple(Bar(bar.meter, self.bpm) for bar in bars)),
@@ -89,13 +93,14 @@ class Moment:
         return 2 * float(self.controls["follow"]) * (level - usual_velocity) / 127
 
 
-def laid_end_to_end(bars: Sequence[PlayedBar]) -> tuple[Strokes, float]:
-    strokes: list[Stroke] = []
-    start_beat = 0.0
-    for bar in bars:
-        strokes += shifted(bar.strokes, start_beat)
-        start_beat += bar.meter.length_beats
-    return tuple(strokes), start_beat
+def hears_keys(controls: Values) -> bool:
+    """Whether the player's notes are only a rhythm, whatever their pitches."""
+    return controls["instrument"] == "keys" or controls["mode"] == "drumify"
+
+
+def starts_beats(bars: Sequence[PlayedBar]) -> list[float]:
+    """Where each bar starts when they are put end to end, and then where the next one does."""
+    return list(accumulate((bar.meter.length_beats for bar in bars), initial=0.0))
 
 
 def sounding(bars: Iterable[PlayedBar]) -> list[PlayedBar]:
@@ -118,14 +123,16 @@ def humanize(now: Moment) -> Ask | None:
         part = drums_of(
             shifted(heard.part(now.step, 2 * end_step - start_step), -now.bar.start_beat)
         )
+        # Written accents bring their own level a pattern later, so only the change is followed.
         usual_velocity = heard.level(heard.last_step - heard.period_steps)
+        if is_flat(to_hits(part)):
+            usual_velocity = ORDINARY_VELOCITY
         if heard.has_feel:  # a sequencer's would teach it to play like one
             before = tuple(bar._replace(strokes=drums_of(now.player(bar))) for bar in before)
     beat = between(part, now.start_beat, now.end_beat)
     later = between(part, now.end_beat, 2 * now.bar.meter.length_beats)
     earlier = between(now.bar.strokes, 0, now.start_beat)
     ask = now.ask("humanize", sounding(before), earlier + later, first=beat)
-    # The written notes bring their own level a pattern later; until then, follow the change.
     return replace(ask, lift=now.lift(usual_velocity))
 
 
@@ -133,8 +140,8 @@ def accompany(now: Moment) -> Ask | None:
     taken = {Drum(stroke.drum) for stroke in drums_of(now.heard.lately)}
     if taken & DRUM_NAMES["hat"]:
         taken |= DRUM_NAMES["hat"]
-    if not taken or now.step - now.heard.first_step < now.heard.bar_steps - STEPS_PER_BEAT + 1:
-        return None  # it takes a bar to learn which drums are the player's
+    if not (taken and now.has_heard_a_bar):
+        return None
 
     def together(bar: PlayedBar) -> PlayedBar:
         own = (stroke for stroke in bar.strokes if stroke.drum not in taken)
@@ -147,9 +154,7 @@ def accompany(now: Moment) -> Ask | None:
 
 
 def drumify(now: Moment) -> Ask | None:
-    if not now.heard.cells or now.step - now.heard.first_step <= 0:
-        return None
-    return _to_rhythm(now, sounding(now.recent), now.player)
+    return _to_rhythm(now, sounding(now.recent), now.player) if now.has_heard_a_bar else None
 
 
 def trade(now: Moment) -> Ask | None:
@@ -158,7 +163,7 @@ def trade(now: Moment) -> Ask | None:
         return None
     length_beats = now.bar.meter.length_beats
     answered = [bar for bar in now.recent if bar.start_beat > call[-1].start_beat]
-    if now.by_keys:  # there are no drums to answer, so it plays the call's rhythm back
+    if hears_keys(now.controls):  # there are no drums to answer, so it plays the call's rhythm back
         turn_beats = (len(call) + _breath_bars(now, len(call))) * length_beats
         return _to_rhythm(
             now,
@@ -172,8 +177,9 @@ def trade(now: Moment) -> Ask | None:
 def _to_rhythm(
     now: Moment, before: Sequence[PlayedBar], notes: Callable[[PlayedBar], Strokes]
 ) -> Ask:
-    rhythm, _ = laid_end_to_end([bar._replace(strokes=notes(bar)) for bar in (*before, now.bar)])
-    return replace(now.ask("drumify", before, now.bar.strokes), rhythm=to_hits(onsets_of(rhythm)))
+    onsets = (onsets_of(notes(bar)) for bar in (*before, now.bar))
+    rhythm = placed(*zip(onsets, starts_beats(before), strict=True))
+    return replace(now.ask("drumify", before, now.bar.strokes), rhythm=rhythm)
 
 
 def _call(now: Moment) -> list[PlayedBar]:
@@ -205,13 +211,15 @@ def _breath_bars(now: Moment, call_bars: int) -> int:
     return int(call_bars % int(now.controls["phrase"]) != 0)
 
 
+_MODES = {mode.__name__: mode for mode in (generate, humanize, accompany, drumify, trade)}
+
+
 def choose(now: Moment) -> Ask | None:
     """The question for this beat, or None while the drummer waits for the player."""
-    mode = now.controls["mode"]
-    if now.by_keys and mode in ("humanize", "accompany") and not now.written:
+    mode = str(now.controls["mode"])
+    if hears_keys(now.controls) and mode in ("humanize", "accompany") and not now.written:
         return drumify(now)
-    modes = (generate, humanize, accompany, drumify, trade)
-    return next(ask for ask in modes if ask.__name__ == mode)(now)
+    return _MODES[mode](now)
 
 
 def fill(now: Moment, steady: Ask | None) -> Ask:

@@ -39,7 +39,6 @@ class Job:
     """One beat's work. It shares nothing that changes, so it runs without the jam's lock."""
 
     slot: Slot
-    edition: tuple[int, int]
     moment: Moment
     kept: Answer | None  # the groove here, if a loop or a hold has settled it
     fill_bar: PlayedBar | None  # in a fill: the bar so far, with the fill's earlier beats
@@ -174,13 +173,15 @@ class Plan:
             stale = slot.asked != edition if order == 0 else slot.asked[0] != edition[0]
             if stale and slot.role in MODELLED_ROLES and (slot.role == "fill" or not self.loop):
                 slot.asked = edition
-                return self._job(slot, edition, bpm)
+                return self._job(slot, bpm)
         return None
 
     def accept(self, job: Job, steady: Answer, fill: Answer | None) -> None:
-        if job.slot in self.open_slots:
+        if job.slot in (slots := self.open_slots):
             job.slot.steady, job.slot.fill, job.slot.answered = steady, fill, True
-            self.arrange()
+            for slot in slots[slots.index(job.slot) :]:
+                if slot is job.slot or not slot.answered or slot.index == 0:  # repeats, a landing
+                    self._arrange(slot)
 
     def _add_slot(self) -> None:
         slot = self.chart.add_slot(self._meter_of(self.chart.measures[-1].serial + 1))
@@ -242,16 +243,16 @@ class Plan:
         strokes = to_strokes(hits.between(slot.index, slot.end_beat - slot.measure.start_beat))
         return Answer(strokes, strokes)
 
-    def _job(self, slot: Slot, edition: tuple[int, int], bpm: float) -> Job:
+    def _job(self, slot: Slot, bpm: float) -> Job:
         measure = slot.measure
         earlier = [m for m in self.chart.measures if m.serial < measure.serial]
-        before = measure.slots[: slot.index]
+        before, generating = measure.slots[: slot.index], self.controls["mode"] == "generate"
         moment = Moment(
             start_beat=slot.index,
             end_beat=slot.end_beat - measure.start_beat,
             bar=_played(measure, [s.steady for s in before]),
             recent=tuple(_whole(m) for m in earlier[-RECENT_BARS:] if m.serial >= self.groove_bar),
-            theme=tuple(map(_whole, self._theme_and_latest(earlier))),
+            theme=tuple(map(_whole, self._theme_and_latest(earlier) if generating else ())),
             heard=self.listener.heard(step_of(measure.meter.length_beats)),
             controls=self.controls,
             bpm=bpm,
@@ -263,13 +264,15 @@ class Plan:
         fill_bar = None
         if slot.role == "fill":
             fill_bar = _played(measure, [(s.role == "fill" and s.fill) or s.steady for s in before])
-        return Job(slot, edition, moment, slot.steady if settled else None, fill_bar)
+        return Job(slot, moment, slot.steady if settled else None, fill_bar)
 
     def _theme_and_latest(self, earlier: list[Measure]) -> list[Measure]:
         """The groove's first bars, which keep it from wandering, and then its latest."""
         first = self.chart.measures[0].serial
         bars = [m for m in self._theme if m.serial < first] + earlier
-        bars = [m for m in bars if m.serial >= self.groove_bar and _whole(m).strokes]
+        bars = [
+            m for m in bars if m.serial >= self.groove_bar and any(s.steady.plain for s in m.slots)
+        ]
         self._theme, latest = bars[:THEME_BARS], bars[THEME_BARS:]
         if not latest:
             return self._theme
@@ -298,7 +301,7 @@ def _read(reader: Reader, stretches: list[tuple[float, ...]], bar_beat: float) -
 
 
 def _played(measure: Measure, answers: list[Answer]) -> PlayedBar:
-    strokes = tuple(stroke for answer in answers for stroke in answer.plain)
+    strokes = sum((answer.plain for answer in answers), ())
     return PlayedBar(measure.start_beat, measure.meter, strokes)
 
 

@@ -1,11 +1,14 @@
 """From a jam to the view of it that the window shows, and back again after a restart."""
 
+from itertools import takewhile
+
 from livegroove.live.asks import Answer
 from livegroove.live.plan import Plan
 from livegroove.live.strokes import CLICK, NO_DRUM, between, shifted, to_hits, to_strokes
 from livegroove.live.tape import Tape, since
 from livegroove.live.timeline import Timeline
 from livegroove.live.view import BarLine, JamView
+from livegroove.rhythm.groove import Groove
 
 RESUMED_BARS = 4
 
@@ -49,11 +52,13 @@ def _doing(plan: Plan, beat: float) -> str:
     return next((name for name, holds in states.items() if holds), "playing")
 
 
-def plan_from(view: JamView) -> Plan:
+def plan_from(view: JamView, loop: Groove | None) -> Plan:
     """A plan that has just played the view's last bars, and heard what it heard."""
     last = view.bars[-1]
-    bars = [bar for bar in view.bars[-RESUMED_BARS:] if bar.meter == last.meter]
-    plan = Plan(bars[0], view.seed)
+    *_, first = takewhile(lambda bar: bar.meter == last.meter, view.bars[::-1][:RESUMED_BARS])
+    plan = Plan(first, view.seed)
+    if loop and last.loop_bar is not None:
+        plan.play_loop(loop, last.serial - last.loop_bar)
     plan.controls, plan.hold_bar = view.controls, last.serial - 1
     plan.lay_out(last.start_beat - 1)
     strokes = to_strokes(view.played) + to_strokes(view.coming)

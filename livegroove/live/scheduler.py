@@ -4,6 +4,7 @@ import heapq
 from collections import deque
 from collections.abc import Callable
 from itertools import count
+from math import inf
 from threading import Lock
 
 MOST_WAITING = 4096
@@ -31,6 +32,10 @@ class Scheduler:
         if is_first:
             self._wake()
 
+    def next_hit_s(self) -> float:
+        with self._lock:
+            return min((time_s for time_s, _, timed, _ in self._waiting if timed), default=inf)
+
     def clear(self) -> None:
         with self._lock:
             self._waiting.clear()
@@ -40,7 +45,7 @@ class Scheduler:
         while True:
             with self._lock:
                 if not self._waiting:
-                    return float("inf")
+                    return inf
                 if self._waiting[0][0] > self._clock():
                     return self._waiting[0][0]
                 time_s, _, timed, send = heapq.heappop(self._waiting)

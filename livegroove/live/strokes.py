@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from math import floor
 from typing import NamedTuple
 
+import numpy as np
+
 from livegroove.rhythm.drums import ARTICULATIONS
 from livegroove.rhythm.hits import Hits
 from livegroove.rhythm.meter import STEPS_PER_BEAT
@@ -41,7 +43,9 @@ def step_of(beat: float) -> int:
 
 
 def shifted(strokes: Iterable[Stroke], by_beats: float) -> Strokes:
-    return tuple(stroke.at(stroke.beat + by_beats) for stroke in strokes)
+    return tuple(
+        [Stroke(beat + by_beats, piece, velocity, tag) for beat, piece, velocity, tag in strokes]
+    )
 
 
 def between(strokes: Iterable[Stroke], start_beat: float, end_beat: float) -> Strokes:
@@ -50,8 +54,20 @@ def between(strokes: Iterable[Stroke], start_beat: float, end_beat: float) -> St
 
 
 def to_hits(strokes: Iterable[Stroke]) -> Hits:
-    """A note that is no drum becomes a kick, for uses where only its time and force count."""
-    return Hits.of([(beat, max(piece, 0), velocity) for beat, piece, velocity, _ in strokes])
+    return placed((strokes, 0.0))
+
+
+def placed(*parts: tuple[Iterable[Stroke], float]) -> Hits:
+    """Strokes as hits, each part moved on by its own number of beats.
+
+    A note that is no drum becomes a kick, for uses where only its time and force count.
+    """
+    numbers: list[float] = []
+    for strokes, by_beats in parts:
+        for beat, piece, velocity, _ in strokes:
+            numbers += beat + by_beats, piece, velocity
+    beats, pieces, velocities = np.array(numbers, dtype=np.float64).reshape(-1, 3).T
+    return Hits(beats, np.maximum(pieces, 0).astype(np.int64), velocities.astype(np.int64))
 
 
 def to_strokes(hits: Hits) -> Strokes:

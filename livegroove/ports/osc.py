@@ -1,10 +1,10 @@
 """OSC over UDP: the public addresses in, and hits out."""
 
+import re
 import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from math import isfinite
 from threading import Thread
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from livegroove.errors import LivegrooveError
 LOOPBACK = "127.0.0.1"
 BUNDLE = b"#bundle\0"
 BUNDLE_HEAD = 16  # the name and a time tag, which is ignored: everything happens on arrival
+_HEAD = re.compile(rb"/[^\0]*\0{1,4}(?:,([ifdhsTF]*)\0|\Z)")  # the address and the types
+_NOT_A_NUMBER = b"\xff" * 8
 
 
 class Note(NamedTuple):
@@ -42,7 +44,7 @@ def read_packet(packet: bytes) -> Iterator[Note | Set | Do | LivegrooveError]:
         try:
             if part.startswith(BUNDLE):
                 waiting += reversed(list(_elements(part)))
-            elif request := _request(*_parse(part)):
+            elif request := _request(*parse_message(part)):
                 yield request
         except LivegrooveError as error:
             yield error
@@ -59,12 +61,13 @@ def _elements(bundle: bytes) -> Iterator[bytes]:
         at = end
 
 
-def _parse(message: bytes) -> tuple[str, list[object]]:
-    try:
-        parsed = OscMessage(message)
-    except Exception:  # which error depends on where the bytes go wrong
-        raise LivegrooveError("A packet arrived that is not OSC.") from None
-    return parsed.address, parsed.params
+def parse_message(message: bytes) -> tuple[str, list[object]]:
+    # python-osc skips types that it does not know, and reads a float that is missing as 0.
+    if len(message) % 4 == 0 and (head := _HEAD.match(message)):
+        with suppress(Exception):  # which error depends on where the bytes go wrong
+            parsed = OscMessage(message + _NOT_A_NUMBER * bool(head[1]))
+            return parsed.address, parsed.params
+    raise LivegrooveError("A packet arrived that is not an OSC message of numbers and words.")
 
 
 def _request(address: str, arguments: list[object]) -> Note | Set | Do | None:
@@ -74,8 +77,9 @@ def _request(address: str, arguments: list[object]) -> Note | Set | Do | None:
             return note if note.velocity else None
         case ["livegroove", "set", name], [value]:
             control = find_control(name)
-            if control.choices and not isinstance(value, str):
-                raise LivegrooveError(f"{name} takes a word: {control.takes}.")
+            is_word, is_truth = isinstance(value, str), isinstance(value, bool)
+            if (control.choices and not is_word) or (is_truth and control.kind != "switch"):
+                raise LivegrooveError(f"{name} cannot be {value!r}; it takes {control.takes}.")
             return Set(name, control.parse(value))
         case ["livegroove", "do", "preset"], [number]:
             return Do("preset", _number(number, "A preset's number", 9999))
@@ -93,9 +97,8 @@ def _request(address: str, arguments: list[object]) -> Note | Set | Do | None:
 
 
 def _number(given: object, what: str, top: int) -> int:
-    if isinstance(given, int | float) and not isinstance(given, bool):  # noqa: SIM102
-        if isfinite(given) and 0 <= given <= top:
-            return round(given)
+    if isinstance(given, int | float) and not isinstance(given, bool) and 0 <= given <= top:
+        return round(given)
     raise LivegrooveError(f"{what} cannot be {given!r:.40}; it takes 0 to {top}.")
 
 
@@ -143,8 +146,8 @@ class OscOut:
         except (OSError, UnicodeError):
             raise LivegrooveError(f"There is no host {host!r}; check the OSC target.") from None
         # Most music software listens on IPv4 alone, though localhost may resolve to IPv6 first.
-        family, *_, self._address = min(found, key=lambda each: each[0] != socket.AF_INET)
-        self._socket = socket.socket(family, socket.SOCK_DGRAM)
+        best = min(found, key=lambda each: each[0] != socket.AF_INET)
+        self._socket, self._address = socket.socket(best[0], socket.SOCK_DGRAM), best[4]
         self._socket.setblocking(False)
 
     def send(self, packet: bytes) -> None:

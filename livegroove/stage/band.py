@@ -45,6 +45,7 @@ class Band:
         """`wake` is called whenever the engine's own jam has changed."""
         self.drummer, self.verbs = drummer, Verbs.of(drummer)
         self.kit_out = GENERAL_MIDI
+        self.make_way: Callable[[], None] = lambda: None  # called before each turn of the model
         self.preset: int | None = None
         self.shown_id: int | None = None
         # These three are replaced whole, so that any thread may read them.
@@ -148,6 +149,7 @@ class Band:
         return float("inf")
 
     def _answer(self, jam: Jam) -> bool:
+        self.make_way()
         now_s = self._clock()
         if (job := jam.next_job(now_s)) is None:
             return False

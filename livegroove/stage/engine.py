@@ -62,6 +62,8 @@ class Engine:
             self._apply(None)
         except BaseException:
             self._midi.close()
+            if self._osc:
+                self._osc.close()
             raise
         self.inputs.learner.bindings = settings.bindings
         self._saved = self.band.own.controls, settings.bindings
@@ -104,7 +106,7 @@ class Engine:
 
     @property
     def osc_address(self) -> tuple[str, int] | None:
-        return self._osc and self._osc.address
+        return self._osc.address if self._osc else None
 
     def snapshot(self) -> Snapshot:
         band, jam, learner = self.band, self.band.shown, self.inputs.learner

@@ -1,7 +1,7 @@
 """From the engine's own jam to the built-in kit, MIDI and OSC, each hit at its deadline."""
 
 from functools import partial
-from time import perf_counter
+from time import perf_counter, sleep
 
 from livegroove.live.echo import Echo
 from livegroove.live.jam import LEAD_S, Due, Jam
@@ -17,6 +17,7 @@ from livegroove.stage.band import Band
 from livegroove.stage.snapshot import Timing
 from livegroove.stage.threads import Worker
 
+WAY_S = 0.004  # longer than the model takes over a beat
 ACCENT = 100  # a click this hard is a downbeat
 
 
@@ -29,10 +30,13 @@ class Outputs:
         self.midi_echo, self.osc_echo = Echo(), Echo()
         self._band, self._midi = band, midi
         self.feeder = Worker("feeder", self._feed, band.report_error)
-        self._sender = Worker("sender", self._send_due, band.report_error, real_time=True)
-        self._scheduler = Scheduler(perf_counter, self._sender.wake)
+        self._scheduler = Scheduler(perf_counter, lambda: self._sender.wake())
+        self._sender: Worker = Worker(
+            "sender", self._scheduler.send_due, band.report_error, real_time=True
+        )
         self.notes = NoteOut(self._scheduler, self._send_midi)
         self._clock = ClockOut()
+        band.make_way = self.make_way
 
     def start(self) -> None:
         self._sender.start()
@@ -59,12 +63,17 @@ class Outputs:
         self._scheduler.add(perf_counter(), self.notes.silence)
         self.audio.silence()
 
+    def make_way(self) -> None:
+        """Let a hit that is nearly due go first, so that it never has to wait for the GIL."""
+        for _ in range(4):  # a chord's hits are close, but a roll must not starve the caller
+            wait_s = self._scheduler.next_hit_s() - perf_counter()
+            if wait_s > WAY_S:
+                return
+            sleep(max(wait_s, 0.0) + 0.0002)
+
     def timing(self, jam: Jam) -> Timing:
         late_s = sorted(self._scheduler.lateness_s.copy()) or [0.0]
         return Timing(1000 * late_s[len(late_s) * 99 // 100], 1000 * late_s[-1], jam.repeated_beats)
-
-    def _send_due(self) -> float:
-        return self._scheduler.send_due()
 
     def _feed(self) -> float:
         jam, now_s = self._band.own, perf_counter()
@@ -72,15 +81,15 @@ class Outputs:
         latency_s = float(jam.controls["output_latency"]) / 1000
         self.audio.volume = float(jam.controls["volume"])
         for hit in hits:
-            self._queue(hit, hit.time_s - latency_s)
+            self._queue(hit)
         song = jam.song_timeline(now_s) if jam.controls["send_clock"] else Timeline()
         song = song._replace(at_s=song.at_s - latency_s)
         for time_s, message in self._clock.messages(song, now_s + LEAD_S):
             self._scheduler.add(time_s, partial(self._midi.send, message))
         return min(next_s, now_s + LEAD_S / 2) if song.running else next_s
 
-    def _queue(self, hit: Due, time_s: float) -> None:
-        beat, piece, velocity, tag = hit.stroke
+    def _queue(self, hit: Due) -> None:
+        time_s, (beat, piece, velocity, tag) = hit
         if tag == CLICK:
             self.audio.click(velocity > ACCENT, time_s)
             return

@@ -17,6 +17,7 @@ from typing import Any
 
 from livegroove.errors import LivegrooveError
 from livegroove.live.view import JamView
+from livegroove.rhythm.groove import Groove
 from livegroove.stage.engine import Engine
 from livegroove.stage.remote import address_file
 from livegroove.stage.snapshot import Status
@@ -67,6 +68,7 @@ class Host:
                 jam, inputs = self._engine.band.shown, self._engine.inputs
                 state = jam, jam.revision, inputs.last_note, inputs.learner.learning
                 if state != shown or perf_counter() - shown_s >= HEARTBEAT_S:
+                    self._engine.outputs.make_way()
                     window.send(replace(self._engine.snapshot(), engine_pid=os.getpid()))
                     shown, shown_s = state, perf_counter()
         self._windows.discard(window)
@@ -92,8 +94,8 @@ class Host:
         except Exception as error:
             band.report_error(error)
 
-    def _resume(self, view: JamView) -> None:
-        self._engine.band.own.resume(view, perf_counter())
+    def _resume(self, view: JamView, loop: Groove | None) -> None:
+        self._engine.band.own.resume(view, perf_counter(), loop)
         self._engine.band.notice(Status("engine", "The engine stopped, and has been restarted."))
 
 

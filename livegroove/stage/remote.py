@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 from collections import deque
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +16,7 @@ from typing import Any
 from livegroove.errors import LivegrooveError
 from livegroove.files.folders import settings_folder
 from livegroove.live.view import JamView
+from livegroove.ports.children import start_child
 from livegroove.rhythm.drums import Piece
 from livegroove.rhythm.groove import Groove
 from livegroove.stage.snapshot import Snapshot, Status
@@ -37,7 +37,8 @@ class Remote:
         self.snapshot = Snapshot(status=(STARTING,))  # replaced whole
         self._commands: deque[tuple[Any, ...]] = deque(maxlen=512)
         self._asked, self._closing = Event(), Event()
-        self._own_jam: JamView | None = None
+        self._own_jam: JamView | None = None  # these two are what a new engine resumes
+        self._own_loop: Groove | None = None
         self._process: subprocess.Popen[bytes] | None = None
         self._watcher = Thread(target=self._watch, name="engine", daemon=True)
         self._watcher.start()
@@ -58,6 +59,8 @@ class Remote:
 
         `first_bar` is the serial of a bar on which it starts. Without one it keeps its place.
         """
+        if self.snapshot.shown is None:
+            self._own_loop = groove
         self._ask("loop", groove, first_bar)
 
     def learn(self, target: str | None) -> None:
@@ -110,26 +113,16 @@ class Remote:
         if self._process:  # it is dead or hung, and must let go of its ports
             self._process.kill()
             self._process.wait()
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "livegroove.stage.process"],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=None if os.environ.get("LIVEGROOVE_DEBUG") else subprocess.DEVNULL,
-            env={"OPENBLAS_NUM_THREADS": "1"} | dict(os.environ),
-            start_new_session=True,
-            creationflags=flags,
-        )
+        module = "livegroove.stage.process"
+        self._process = start_child(module, subprocess.DEVNULL, OPENBLAS_NUM_THREADS="1")
         assert self._process.stdout
         with self._process.stdout as lines:
-            said = next((json.loads(line) for line in lines if line.startswith(b"{")), {})
+            said = json.loads(next((line for line in lines if line.startswith(b"{")), b"{}"))
         if "address" not in said:
             raise LivegrooveError(said.get("error", "run `livegroove serve` to see why."))
         engine = _connect(said)
         if self._own_jam:
-            engine.send(("resume", self._own_jam))
+            engine.send(("resume", self._own_jam, self._own_loop))
         return engine
 
     def _converse(self, engine: Connection) -> None:

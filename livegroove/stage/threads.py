@@ -65,5 +65,5 @@ class Worker:
 
 def tune_interpreter() -> None:
     """For a process that is all engine: hand the GIL over quickly, and keep collections short."""
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.0001)
     gc.freeze()

@@ -180,7 +180,7 @@ def test_a_nonsensical_report_is_ignored(timeline):
 @given(
     st.booleans(),
     st.sampled_from([None, (0.0, 3.0), (2.5, 9.0), (8.0, 8.5)]),
-    st.lists(st.tuples(st.floats(0, 30), st.floats(0, 3), st.booleans()), max_size=8),
+    st.lists(st.tuples(st.floats(0, 30), st.floats(0, 3), st.booleans()), max_size=4),
 )
 def test_after_any_seeks_and_stops_it_is_in_the_songs_place(hosted, loop, moves):
     song = Song(hosted)

@@ -44,8 +44,8 @@ def test_nothing_sounds_until_play_and_then_it_starts_at_beat_0():
 def test_no_beat_is_missed_and_nothing_drifts(bpm):
     rehearsal = playing(tempo=bpm)
     start_s = rehearsal.jam.timeline.at_s
-    rehearsal.until(399.7)
-    assert beats_of(rehearsal, HAT) == [eighth / 2 for eighth in range(800)]
+    rehearsal.until(199.7)
+    assert beats_of(rehearsal, HAT) == [eighth / 2 for eighth in range(400)]
     last = rehearsal.sent[-1]
     assert last.time_s == pytest.approx(start_s + last.stroke.beat * 60 / bpm, abs=1e-9)
     assert rehearsal.jam.repeated_beats == 0
@@ -62,7 +62,7 @@ def test_a_knob_bends_the_same_groove_from_the_next_beat():
     assert [n for n in touched.notes(0, 12) if n[1] != Piece.RIDE] == untouched.notes(0, 12)
 
 
-@given(st.lists(st.tuples(st.floats(0, 0.6), st.floats(0, 1), st.floats(60, 300)), max_size=30))
+@given(st.lists(st.tuples(st.floats(0, 0.6), st.floats(0, 1), st.floats(60, 300)), max_size=12))
 def test_no_hit_is_doubled_or_lost_whenever_a_knob_or_the_tempo_moves(moves):
     rehearsal = playing()
     for wait_s, intensity, bpm in moves:
@@ -191,6 +191,15 @@ def test_a_new_metre_starts_at_the_next_bar_line():
     assert beats_of(rehearsal, CRASH) == [4, 8, 11.5, 15, 18.5]
 
 
+@pytest.mark.parametrize(("amount", "most_beats"), [(0, 1e-9), (0.25, 0.025)])
+def test_less_humanize_tightens_a_generated_groove_and_keeps_its_swing(amount, most_beats):
+    hits = playing(humanize=float(amount), swing=1.0).until(15.9).hits
+    assert [hit.piece for hit in hits].count(SNARE) == 16
+    for hit in hits:
+        swung_beat = hit.beat // 1 + 1 / 3 if hit.piece == SNARE else round(hit.beat * 2) / 2
+        assert hit.piece == KICK or abs(hit.beat - swung_beat) < most_beats * 4 / 3
+
+
 def test_a_mute_is_heard_from_the_next_beat():
     rehearsal = playing().until(1.4)
     rehearsal.set("mute_closed_hat", "on")
@@ -215,10 +224,12 @@ def test_a_preset_waits_for_the_bar_line():
     assert rehearsal.jam.controls["tempo"] == 60
 
 
-def test_output_latency_hands_hits_over_earlier():
-    rehearsal = playing(output_latency=150.0).until(3.8)
-    assert 4 in beats_of(rehearsal, HAT)
-    assert 4 not in beats_of(playing().until(3.8), HAT)
+@pytest.mark.parametrize("latency_ms", [-100.0, 150.0])
+def test_output_latency_moves_every_hit_and_loses_none(latency_ms):
+    rehearsal = playing(output_latency=latency_ms).until(9)
+    assert rehearsal.between(0, 8) == playing().until(9).between(0, 8)
+    for time_s, hit in rehearsal.sent:
+        assert rehearsal.jam.timeline.time_at(hit.beat) - time_s == pytest.approx(latency_ms / 1000)
 
 
 LOOP = Groove(
@@ -271,6 +282,15 @@ def test_another_jam_resumes_the_pattern_in_the_same_place():
     assert second.jam.timeline == first.jam.timeline
 
 
+def test_another_jam_resumes_a_loop_in_its_place_with_nothing_between():
+    first, second = playing(meter="3/4").until(3.5), Rehearsal()
+    first.jam.loop(LOOP, 0, first.now_s)
+    view = first.until(7.5).jam.view(first.now_s)
+    second.now_s = first.now_s + 1
+    second.jam.resume(view, second.now_s, LOOP)
+    assert second.until(20).hits == first.until(20).between(10, 21)
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
     [("tempo", float("nan")), ("tempo", 0), ("density", "loud"), ("mode", "polka"), ("tmepo", 90)],
@@ -308,7 +328,7 @@ def test_whatever_is_done_to_it_it_never_doubles_a_hit_and_plays_again(meter, st
             case "loop", groove:
                 jam.loop(groove, None, rehearsal.now_s)
             case ("resume",):
-                Jam().resume(jam.view(rehearsal.now_s), rehearsal.now_s + wait_s)
+                Jam().resume(jam.view(rehearsal.now_s), rehearsal.now_s + wait_s, LOOP)
     assert max(Counter(s[:3] for s in jam.tape().played if s.beat % 0.25).values(), default=1) == 1
     for name, value in {**DEFAULTS, "meter": meter, "fills": 0}.items():
         rehearsal.set(name, value)

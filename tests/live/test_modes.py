@@ -109,7 +109,7 @@ def test_drumify_hears_a_chord_as_one_onset_and_follows_the_rhythm():
     rehearsal.until(12)
     assert [note for note in rehearsal.notes(8, 12) if note[1] == KICK] == BASS
     assert len(rehearsal.drummer.calls[-1][4].between(0, 4)) == 3
-    assert pieces(rehearsal, 1, 4) == {HAT}
+    assert pieces(rehearsal, 0, 4) == set()
 
 
 @pytest.mark.parametrize("mode", ["humanize", "accompany"])
@@ -130,6 +130,15 @@ def test_it_follows_the_players_intensity_within_two_beats(mode, follow, softer)
     rehearsal.play(quarters, [2], velocity=40)
     assert {hit.velocity for hit in rehearsal.between(6, 8)} == {50}
     assert (max(hit.velocity for hit in rehearsal.between(10, 11)) < 20) == softer
+
+
+def test_humanize_stays_soft_for_as_long_as_a_flat_pattern_does():
+    rehearsal = playing("humanize")
+    rehearsal.play(ROCK, range(2), velocity=90)
+    assert rehearsal.drummer.calls[-1][3].intensity == 0.5
+    for bar in range(2, 6):
+        rehearsal.play(ROCK, [bar], velocity=40)
+        assert rehearsal.drummer.calls[-1][3].intensity < 0.2
 
 
 @pytest.mark.parametrize("instrument", ["drums", "keys"])
