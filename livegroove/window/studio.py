@@ -56,7 +56,7 @@ class Studio(QObject):
         if self.loop:
             return self.loop
         page = self.ring()
-        self.takes.start("Captured" if len(page.groove.hits) else "New groove", page.groove)
+        self.takes.start("Captured" if len(page.groove.hits) else "Generated", page.groove)
         self._sound()
         if page.unplayed:
             how = rewrites.manner(self.link.values)
@@ -250,15 +250,10 @@ class Studio(QObject):
     def _follow_engine(self, new: Snapshot, old: Snapshot) -> None:
         if not (new.connected and self.loop):
             return
-        if old.engine_pid is None:  # this window is new, and the engine may have played on
-            ended = new.jam.playing and not new.jam.looping
-        else:
-            let_go = old.jam.looping and not new.jam.looping
-            same_engine = old.connected and new.engine_pid == old.engine_pid
-            ended = same_engine and (new.shown != old.shown or let_go)
-        if ended:
+        first = old.engine_pid is None  # this window is new, though the engine may have played on
+        was_on = new.jam.playing if first else old.jam.looping
+        if (was_on and not new.jam.looping) or (not first and new.shown != old.shown):
             self.memory.looping, self._next = False, None
             self.changed.emit()
-        elif not old.connected or new.engine_pid != old.engine_pid:
-            starts = (bar.serial - bar.loop_bar for bar in old.jam.bars if bar.loop_bar is not None)
-            self.link.remote.loop(self.loop, next(starts, None))
+        elif first:
+            self.link.remote.loop(self.loop)

@@ -8,11 +8,10 @@ from PyQt6.QtGui import QKeySequence
 from PyQt6.QtTest import QTest
 
 from livegroove.controls import DEFAULTS
-from livegroove.stage.remote import Remote
 from livegroove.window import theme
 from livegroove.window.main_window import MainWindow
 from livegroove.window.memory import memory_path
-from tests.support.window import private_room
+from tests.support.window import running_engine
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
@@ -81,22 +80,24 @@ class Player:
         return QPoint(round(scale.x(beat)), round(scale.y(drum)))
 
     def play(self):
-        self.room.forget()
+        self.room.hits.clear()
         self.press("Space")
         self.until(lambda: self.jam.playing)
 
 
-@pytest.fixture(scope="module")
-def engine(qapp, tmp_path_factory):
+@pytest.fixture(scope="session")
+def dressed(qapp):
     theme.dress(qapp)
-    with private_room(tmp_path_factory.mktemp("home")) as room:
-        remote = Remote()
-        yield remote, room
-        remote.close()
+
+
+@pytest.fixture(scope="module")
+def engine(tmp_path_factory):
+    with running_engine(tmp_path_factory.mktemp("home")) as running:
+        yield running
 
 
 @pytest.fixture
-def player(qtbot, engine):
+def player(qtbot, dressed, engine):
     """A new window on a stopped engine whose controls are the defaults, but for a fast tempo."""
     remote, room = engine
     memory_path().unlink(missing_ok=True)

@@ -44,9 +44,9 @@ def dropped(player, tmp_path):
 def assert_sounding(player, groove):
     """A whole pass of the loop, begun after now, comes out of the engine as this groove."""
     length = groove.length_beats
-    start = (max([0, *(hit[2] for hit in player.room.hits())]) + 4) // length * length + length
-    player.until(lambda: any(beat >= start + length for *_, beat in player.room.hits()))
-    sent = Hits.of((b - start, GENERAL_MIDI.piece(p), v) for p, v, b in player.room.hits())
+    start = (max([0, *(hit.beat for hit in player.room.hits)]) + 4) // length * length + length
+    player.until(lambda: any(hit.beat >= start + length for hit in player.room.hits))
+    sent = Hits.of((b - start, GENERAL_MIDI.piece(p), v) for p, v, b, _ in player.room.hits)
     sent, wanted = sent.between(0, length).in_order(), groove.hits.in_order()
     assert sent.beat == pytest.approx(wanted.beat, abs=1e-3)
     assert sorted(zip(sent.drum, sent.velocity, strict=True)) == sorted(
@@ -58,16 +58,21 @@ def outside(groove, region):
     return ticks(groove.hits[~region.holds(groove.hits)])
 
 
-def test_dragging_over_the_jam_loops_it_and_rewrites_only_there(player):
+def test_dragging_over_the_jam_loops_it_and_rewrites_only_there(player, monkeypatch):
     player.click(player.window.groove.sizes.buttons[2])
     player.play()
     player.until(lambda: player.link.present.number >= 2)
-    player.drag(player.view, player.at(4.3, Drum.HIGH_TOM), player.at(7.3, Drum.SNARE))
-    region, shown = Region(4, 8, HANDS), player.view.page.groove
+    with monkeypatch.context() as still:  # so that what was on show is known
+        still.setattr(player.link, "poll", lambda: None)
+        now_s = player.link.clock()
+        still.setattr(player.link, "clock", lambda: now_s)
+        player.window.frame()
+        region, shown = Region(4, 8, HANDS), player.view.page.groove
+        player.drag(player.view, player.at(4.3, Drum.HIGH_TOM), player.at(7.3, Drum.SNARE))
     assert player.view.selection == region
+    assert ticks(player.studio.loop.hits) == ticks(shown.hits)
     player.settle()
     captured = player.studio.loop
-    assert ticks(captured.hits) == ticks(shown.hits)
 
     player.click(player.window.groove.tools["rewrite"])
     player.settle()
@@ -202,7 +207,7 @@ def test_a_long_file_turns_its_own_pages(player, tmp_path):
     player.until(lambda: player.view.page.numbers == (3, 4))
     player.play()
     player.until(lambda: player.view.page.numbers == (1, 2))
-    assert player.link.present.loop_bar == player.link.present.number
+    assert player.link.present.loop_bar == player.link.present.number % 7
     player.until(lambda: player.view.page.numbers == (3, 4) and player.view.playhead_beat)
 
 

@@ -59,15 +59,11 @@ def test_play_rewrite_crash_reopen_and_quit(screen, tmp_path):
     def take_names():
         return [take.name for take in recall().takes.listed]
 
-    def plays_on():
-        room.forget()
-        wait_for(lambda: len(room.hits()) > 4, "hits")
-
     with private_room(tmp_path) as room:
         try:
             launch()
             xdotool("key space")
-            plays_on()
+            room.wait_for_hits()
             xdotool(
                 "mousemove 450 250 mousedown 1 mousemove 600 350 mousemove 800 420 mouseup 1 key r"
             )
@@ -76,7 +72,7 @@ def test_play_rewrite_crash_reopen_and_quit(screen, tmp_path):
             assert "open already" in refusal(os.environ | screen)
             windows[0].kill()
             windows[0].wait()
-            plays_on()
+            room.wait_for_hits()
             launch()
             xdotool("key ctrl+z")
             wait_for(lambda: recall().takes.undone, "an undo of what came before the crash")

@@ -16,25 +16,25 @@ from PyQt6.QtWidgets import (
 from livegroove.controls import CONTROLS
 from livegroove.files.presets import preset_names
 from livegroove.rhythm.drums import Drum, Piece
+from livegroove.rhythm.hits import Hits
 from livegroove.window.page import Look
 
 
 def test_space_plays_and_the_view_shows_the_hits_that_were_sent(player):
     assert player.view.invitation == "Press Space to play"
     player.play()
-    player.until(lambda: player.link.present.number >= 2 and player.room.hits())
+    player.until(lambda: player.link.present.number >= 2 and player.room.hits)
     assert 0 <= player.view.playhead_beat <= 16
     player.press("Space")
     player.until(lambda: not player.jam.playing and player.view.playhead_beat is None)
-    first_bar = 4 * ((player.view.page.numbers[1] - 1) // 4)
-    start = 4 * (first_bar + 1)
-    sent = sorted(
-        (b - 4 * first_bar, v) for _, v, b in player.room.hits() if start <= b < start + 3
+    bar = player.link.present.number - 1
+    sent = Hits.of((hit.beat - 4 * bar, 0, hit.velocity) for hit in player.room.hits).between(0, 4)
+    shown = (
+        Hits.of(mark.hit for mark in player.view.page.marks).shifted(-4 * (bar % 4)).between(0, 4)
     )
-    shown = [(m.hit.beat, m.hit.velocity) for m in player.view.marks_between(4, 7)]
-    assert sent
-    assert sorted(v for _, v in shown) == sorted(v for _, v in sent)
-    assert [b for b, _ in shown] == pytest.approx([b for b, _ in sent], abs=1e-3)
+    assert len(sent)
+    assert sorted(shown.velocity) == sorted(sent.velocity)
+    assert sorted(shown.beat) == pytest.approx(sorted(sent.beat), abs=1e-3)
 
 
 def test_the_coming_bar_is_shown_ahead_of_the_playhead(player):
@@ -61,8 +61,8 @@ def test_a_frame_repaints_all_that_changed(player):
 
 def test_pads_by_key_and_mouse_are_heard_and_drawn(player):
     player.press("2")
+    player.link.set("tempo", 60.0)
     player.play()
-    player.until(lambda: player.link.beat > player.link.present.start_beat + 0.5)
     player.press("Z")
     player.click(player.window.deck.pads.pads[Drum.SNARE], QPoint(10, 1))
     player.press("Shift+C")
@@ -94,12 +94,19 @@ def test_controls_reach_the_engine_and_follow_it(player):
     player.until(lambda: player.jam.controls["density"] == 0.5)
 
 
-def test_fill_and_ending(player):
+def test_tap_fill_and_ending(player):
+    player.link.set("tempo", 30.0)
+    for _ in range(4):
+        player.press("T")
+        QTest.qWait(250)
+    player.until(lambda: player.window.top_bar.tempo.value() > 30)
+    player.link.set("tempo", 300.0)
+    player.link.set("fills", 0)
     player.play()
+    player.until(lambda: player.window.deck.moves.buttons["fill"].isChecked() or player.press("F"))
     player.click(player.window.deck.moves.buttons["ending"])
-    player.until(player.window.deck.moves.buttons["ending"].isChecked)
     player.until(lambda: not player.jam.playing)
-    assert 49 in [pitch for pitch, _, _ in player.room.hits()]
+    player.until(lambda: 49 in [hit.pitch for hit in player.room.hits[-4:]])
 
 
 def test_solo_mutes_the_rest_and_gives_the_mutes_back(player):
@@ -154,10 +161,16 @@ def test_presets_are_saved_ordered_recalled_and_shown_on_stage(player):
 def test_a_killed_engine_comes_back_with_the_loop(player):
     player.studio.add_hit(1, Drum.RIDE)
     player.play()
-    killed = player.link.snapshot.engine_pid
+    player.until(lambda: player.link.present.loop_bar == 1)
+
+    def loop_start():
+        return (player.link.present.serial - player.link.present.loop_bar) % 4
+
+    killed, start = player.link.snapshot.engine_pid, loop_start()
     os.kill(killed, signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
     player.until(lambda: player.link.snapshot.engine_pid not in (killed, None))
     player.until(lambda: player.jam.looping and player.jam.playing)
-    after_beat = player.link.present.song_beat + 8
-    player.until(lambda: [hit for hit in player.room.hits() if hit[2] > after_beat])
-    assert {(pitch, beat % 16) for pitch, _, beat in player.room.hits()} == {(51, 1)}
+    assert loop_start() == start
+    player.room.hits.clear()
+    player.until(lambda: player.room.hits)
+    assert (player.room.hits[0].pitch, player.room.hits[0].beat % 4) == (51, 1)

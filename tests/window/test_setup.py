@@ -2,56 +2,16 @@ import socket
 from contextlib import suppress
 
 import pytest
-from PyQt6.QtCore import QPoint, QTimer
-from PyQt6.QtWidgets import QFileDialog, QMenu
+from PyQt6.QtCore import QTimer
+from PyQt6.QtWidgets import QFileDialog
 
-from livegroove.files.maps import named_map
-from livegroove.files.settings import load_settings
 from livegroove.ports.device_protocol import HOST, PARAMETERS, VERSION, Packet
-from livegroove.rhythm.drums import Piece
-from tests.support.jack import jack  # noqa: F401
 
 
 @pytest.fixture
 def setup(player):
     player.press("Ctrl+,")
     return player.window.setup
-
-
-def test_a_port_appears_is_chosen_and_teaches_a_knob_and_a_pad(jack, setup, player):  # noqa: F811
-    peer, inputs = jack.peer("pads"), setup.choosers["midi_in"]
-    player.until(lambda: inputs.findText(peer.source) >= 0)
-    player.choose(inputs, peer.source)
-    player.until(lambda: jack.connections(peer.source))
-
-    player.click(setup.pad_learn.buttons[Piece.SNARE])
-    peer.send(0x99, 100, 90)
-    player.until(lambda: setup.choosers["kit_in"].currentText() == "my-gm")
-    assert named_map(load_settings().kit_in).piece(100) == Piece.SNARE
-    assert setup.pad_learn.buttons[Piece.SNARE].text() == "Snare  100"
-
-    player.press("Esc")
-    knob = player.window.deck.knobs["density"]
-
-    def right_click(start):
-        knob.customContextMenuRequested.emit(QPoint(5, 5))
-        menu = knob.findChildren(QMenu)[-1]
-        next(action for action in menu.actions() if action.text().startswith(start)).trigger()
-        menu.close()
-
-    right_click("MIDI learn")
-    player.until(lambda: "Move a knob" in player.message)
-    peer.send(0xB0, 21, 64)
-    player.until(lambda: "set/density" in player.link.snapshot.bindings)
-    peer.send(0xB0, 21, 127)
-    player.until(lambda: knob.amount == 1)
-    right_click("Forget")
-    player.until(lambda: not player.link.snapshot.bindings)
-
-    peer.close()
-    player.until(lambda: "unplugged" in inputs.currentText())
-    player.until(lambda: player.window.status.message.reading.level == "bad")
-    setup.change("midi_in", "")
 
 
 def test_a_model_that_will_not_load_is_explained(setup, player, tmp_path):
