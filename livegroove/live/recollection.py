@@ -6,7 +6,7 @@ from livegroove.live.asks import Answer
 from livegroove.live.plan import Plan
 from livegroove.live.strokes import CLICK, NO_DRUM, between, shifted, to_hits, to_strokes
 from livegroove.live.tape import Tape, since
-from livegroove.live.timeline import Timeline
+from livegroove.live.timeline import SongBar, Timeline
 from livegroove.live.view import BarLine, JamView
 from livegroove.rhythm.groove import Groove
 
@@ -61,6 +61,8 @@ def plan_from(view: JamView, loop: Groove | None) -> Plan:
         plan.play_loop(loop, last.serial - last.loop_bar)
     plan.controls, plan.hold_bar = view.controls, last.serial - 1
     plan.lay_out(last.start_beat - 1)
+    for measure, bar in zip(plan.chart.measures, view.bars[view.bars.index(first) :], strict=False):
+        plan.chart.place(measure, SongBar(bar.number, bar.song_beat, bar.meter))
     strokes = to_strokes(view.played) + to_strokes(view.coming)
     for slot in plan.slots:
         if own := between(strokes, slot.start_beat, slot.end_beat):

@@ -59,6 +59,8 @@ class Host:
                 while window.poll(max(0.0, min(FRAME_S, shown_s + HEARTBEAT_S - perf_counter()))):
                     command = window.recv()
                     if command == ("quit",):
+                        if self._windows != {window}:  # another may be on its way out too
+                            self.ended.wait(0.5)
                         if self._windows == {window}:
                             self.ended.set()
                         raise EOFError

@@ -282,6 +282,12 @@ def test_another_jam_resumes_the_pattern_in_the_same_place():
     assert second.jam.timeline == first.jam.timeline
 
 
+def test_a_jam_that_is_resumed_just_after_a_fresh_start_counts_from_that_start():
+    first, second = playing().until(21).do("stop").do("play").until(1), Rehearsal()
+    second.jam.resume(first.jam.view(first.now_s), first.now_s)
+    assert second.jam.song_timeline(first.now_s).beat == pytest.approx(1)
+
+
 def test_another_jam_resumes_a_loop_in_its_place_with_nothing_between():
     first, second = playing(meter="3/4").until(3.5), Rehearsal()
     first.jam.loop(LOOP, 0, first.now_s)
