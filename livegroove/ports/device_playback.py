@@ -32,6 +32,7 @@ class Playback:
         self.pedal: int | None = None
         self._known_bar = self.bar  # the last whose downbeat Live reported
         self._reading = Reading()
+        self._players_pads: set[int] = set()  # struck since Live started
         self._from_clips = self._played_by_hand = False
         # Places on the road are counted in beats travelled, which a wrap of the loop does not undo.
         self._travelled_beats = self._landing = 0.0
@@ -67,6 +68,8 @@ class Playback:
         jumped = not -STAMP_BEATS <= moved_beats <= expected_beats + JUMP_BEATS
         self.song = song
         self._travelled_beats += moved_beats
+        if not song.running:
+            self._players_pads.clear()
         if jumped or not song.running:
             self._landing, self._takeover = self._travelled_beats - self._past_the_step_beats, None
 
@@ -82,6 +85,7 @@ class Playback:
 
     def hear(self, pitch: int, velocity: int, beat: float) -> None:
         self._played_by_hand = self._reading.notes is None
+        self._players_pads.add(pitch)
         self.jam.hear_at(beat, self.kit.piece(pitch, self.pedal), velocity, pitch)
 
     def read(self, reading: Reading) -> None:
@@ -126,10 +130,17 @@ class Playback:
         for stroke in sorted(strokes, key=lambda stroke: stroke.velocity):  # the louder wins a pad
             length_ms, pitch = divmod(max(stroke.tag, 0), PITCHES)
             pad = pitch if stroke.tag >= 0 else self.kit.note(stroke.piece)
-            if pad is not None:
+            if pad is not None and not self._doubles_the_player(stroke, pad):
                 slot = self._index(stroke.beat, BEAT_TICKS // SLOT_TICKS)
                 slots[slot][pad] = pad, stroke.velocity, length_ms or NOTE_MS
         return {(Table.HITS, slot): sum(sorted(hits.values()), ()) for slot, hits in slots.items()}
+
+    def _doubles_the_player(self, stroke: Stroke, pad: int) -> bool:
+        """A drum that the rack lacks goes to another's pad, which may be the player's."""
+        if self.jam.controls["mode"] != "accompany" or pad not in self._players_pads:
+            return False
+        piece = self.kit.piece(pad)
+        return piece is None or piece.drum != stroke.drum
 
     def _taken(self, notes: Iterable[tuple[float, int]]) -> dict[Key, Entry]:
         steps: dict[int, set[int]] = defaultdict(set)

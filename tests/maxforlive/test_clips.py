@@ -126,16 +126,14 @@ def test_print_writes_what_was_just_played(rig, device):
     rig.run_beats(9)
     assert press(rig, device, "Print") == "Wrote 2 bars into slot 1."
     printed = read(device, "track.clip_slots[0].clip")["notes"]
-    sounded = [note for note in device.notes if note.tick < 3840 - 60]
-    assert len(printed) > 8
-    for note in printed:
-        assert any(
-            (note["pitch"], note["velocity"]) == (each.pitch, each.velocity)
-            and abs(note["start_time"] * 480 - each.tick) <= 1
-            for each in sounded
-        )
-    steps = {(each.pitch, round(each.tick / 120)) for each in sounded}
-    assert {(note["pitch"], round(note["start_time"] * 4)) for note in printed} == steps
+    written = [(note["pitch"], note["start_time"] * 480, note["velocity"]) for note in printed]
+    sounded = [(note.pitch, note.tick, note.velocity) for note in device.notes]
+    assert len(written) > 8
+    for pitch, tick, velocity in written:
+        assert (pitch, pytest.approx(tick, abs=1.01), velocity) in sounded
+    # Two hits on one pad, a few ticks apart, are printed as one note.
+    for pitch, tick, _ in (note for note in sounded if note[1] < 3840 - 62):
+        assert (pitch, pytest.approx(tick, abs=16)) in [note[:2] for note in written]
 
 
 def test_5000_notes_arrive_whole_over_a_lossy_link(rig, device, monkeypatch):

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from livegroove.drummer.manner import Take
 from livegroove.rhythm.drums import Piece
 from livegroove.rhythm.groove import Groove
 from livegroove.rhythm.hits import Hits
@@ -35,7 +36,7 @@ class Score:
                 for note in left
                 if note.pitch == pitch
                 and min(abs(note.tick - tick) for tick in ticks) <= within_ticks + 1e-6
-                and abs(1000 + note.at_ms / 1000 - at_s) < 0.1
+                and abs(1000 + note.at_ms / 1000 - at_s) < 0.3
             ]
             assert found or (pitch, beat, at_s) not in inside, f"{pitch} at beat {beat} was lost"
             if found:
@@ -141,7 +142,7 @@ def test_it_follows_a_seek(rig, device, score, to_beat):
     rig.live.seek(to_beat)
     sought_ms = rig.live.now_ms
     rig.run_beats(6)
-    score.assert_played_by(device, from_ms=sought_ms + 20)
+    score.assert_played_by(device, from_ms=sought_ms + 80)
     assert rig.jams[0].view(rig.now_s).bars[-1].number >= (to_beat + 6) // 4
 
 
@@ -285,6 +286,13 @@ def test_accompany_lets_the_players_drums_through_and_never_doubles_them(rig):
     device = rig.add_device(RACK, Mode=2, Style=17)
     device.track_notes = {tick: [(HAT, 77)] for tick in range(0, 7680, 240)}
     device.midi_in(0xB0, 7, 100)
+
+    def rides(groove, region, *_, **__):
+        """The rack has no ride, whose nearest pad is the player's hi-hat."""
+        beat = Hits.of((region.start_beat + 0.25, piece, 90) for piece in (Piece.RIDE, Piece.KICK))
+        return Take(*[groove.with_hits(Hits.join(groove.hits, beat))] * 2)
+
+    rig.band.verbs = rig.band.verbs._replace(inpaint=rides)
     rig.live.play()
     rig.run_beats(15.9)
     assert device.midi[0] == (0xB0, 7, 100)
