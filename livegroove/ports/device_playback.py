@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from livegroove.errors import LivegrooveError
+from livegroove.files.notes import Notes
 from livegroove.live.jam import Jam
-from livegroove.live.strokes import HALF_STEP_BEATS, Stroke, step_of
+from livegroove.live.strokes import HALF_STEP_BEATS, Stroke, step_of, to_hits
 from livegroove.live.timeline import SongBar, Timeline, Transport
 from livegroove.ports.device_protocol import BEAT_TICKS, SLOT_TICKS, STEP_TICKS, Table
 from livegroove.ports.device_song import AHEAD_BEATS, Reading, WrittenNote
@@ -125,18 +126,22 @@ class Playback:
             ]
         return {**self._hits(strokes), **self._taken(taken)}
 
-    def _hits(self, strokes: Iterable[Stroke]) -> dict[Key, Entry]:
+    def _hits(self, strokes: list[Stroke]) -> dict[Key, Entry]:
+        """The drummer's own hits go to the kit's pads, and a humanized note keeps its own."""
+        own = to_hits(s for s in strokes if s.tag < 0 and not self._doubles_the_player(s))
+        notes = Notes.played(own, self.kit, -math.inf, math.inf)
+        columns = notes.beat.tolist(), notes.pitch.tolist(), notes.velocity.tolist()
+        tagged = [(each.beat, each.tag, each.velocity) for each in strokes if each.tag >= 0]
         slots: dict[int, dict[int, Entry]] = defaultdict(dict)
-        for stroke in sorted(strokes, key=lambda stroke: stroke.velocity):  # the louder wins a pad
-            length_ms, pitch = divmod(max(stroke.tag, 0), PITCHES)
-            pad = pitch if stroke.tag >= 0 else self.kit.note(stroke.piece)
-            if pad is not None and not self._doubles_the_player(stroke, pad):
-                slot = self._index(stroke.beat, BEAT_TICKS // SLOT_TICKS)
-                slots[slot][pad] = pad, stroke.velocity, length_ms or NOTE_MS
+        for beat, tag, velocity in (*zip(*columns, strict=True), *tagged):
+            length_ms, pad = divmod(tag, PITCHES)
+            slot = self._index(beat, BEAT_TICKS // SLOT_TICKS)
+            slots[slot][pad] = pad, velocity, length_ms or NOTE_MS
         return {(Table.HITS, slot): sum(sorted(hits.values()), ()) for slot, hits in slots.items()}
 
-    def _doubles_the_player(self, stroke: Stroke, pad: int) -> bool:
+    def _doubles_the_player(self, stroke: Stroke) -> bool:
         """A drum that the rack lacks goes to another's pad, which may be the player's."""
+        pad = self.kit.note(stroke.piece)
         if self.jam.controls["mode"] != "accompany" or pad not in self._players_pads:
             return False
         piece = self.kit.piece(pad)

@@ -131,9 +131,8 @@ def test_print_writes_what_was_just_played(rig, device):
     assert len(written) > 8
     for pitch, tick, velocity in written:
         assert (pitch, pytest.approx(tick, abs=1.01), velocity) in sounded
-    # Two hits on one pad, a few ticks apart, are printed as one note.
     for pitch, tick, _ in (note for note in sounded if note[1] < 3840 - 62):
-        assert (pitch, pytest.approx(tick, abs=16)) in [note[:2] for note in written]
+        assert (pitch, pytest.approx(tick, abs=8)) in [note[:2] for note in written]
 
 
 def test_5000_notes_arrive_whole_over_a_lossy_link(rig, device, monkeypatch):

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from livegroove.drummer.manner import Take
+from livegroove.files.notes import CLOSEST_BEATS
 from livegroove.rhythm.drums import Piece
 from livegroove.rhythm.groove import Groove
 from livegroove.rhythm.hits import Hits
@@ -29,7 +30,7 @@ class Score:
         hits = {(GENERAL_MIDI.note(s.piece), s.beat, at_s): s for at_s, s in self.due}
         inside = [key for key in hits if start_s <= key[2] < end_s]
         assert len(inside) > 10
-        for pitch, beat, at_s in hits:
+        for (pitch, beat, at_s), stroke in hits.items():
             ticks = [beat * 480, *([beat * 480 - (loop[1] - loop[0])] if loop else [])]
             found = [
                 note
@@ -38,7 +39,17 @@ class Score:
                 and min(abs(note.tick - tick) for tick in ticks) <= within_ticks + 1e-6
                 and abs(1000 + note.at_ms / 1000 - at_s) < 0.3
             ]
-            assert found or (pitch, beat, at_s) not in inside, f"{pitch} at beat {beat} was lost"
+            # Two hits on one pad and one sixteenth may be played as one.
+            joined = [
+                other
+                for (pad, _, time_s), other in hits.items()
+                if pad == pitch
+                and abs(time_s - at_s) < 0.3
+                and abs(other.beat - beat)
+                < (CLOSEST_BEATS if other.piece == stroke.piece else 0.25)
+            ]
+            excused = len(joined) > 1 or (pitch, beat, at_s) not in inside
+            assert found or excused, f"{pitch} at beat {beat} was lost"
             if found:
                 left.remove(found[0])
         assert [
@@ -249,6 +260,16 @@ def test_inside_racks_it_plays_only_the_pads_that_exist(rig, names, pads):
     assert len(pads) - 1 <= len({note.pitch for note in device.notes})
     assert {note.pitch for note in device.notes} <= pads
     assert list(rig.band.names.values()) == ["Drums"]
+
+
+def test_two_drums_that_share_a_pad_make_no_flam(rig):
+    device = rig.add_device(RACK)
+    hits = Hits.of([(1.0, Piece.CLOSED_HAT, 60), (1.05, Piece.RIDE, 90)])
+    rig.jams[0].loop(Groove(hits, (Bar(),)), None, rig.now_s)
+    rig.run(50)
+    rig.live.play()
+    rig.run_beats(2)
+    assert [note[:3] for note in device.notes] == [(504, HAT, 90)]
 
 
 def test_two_devices_keep_their_own_state(rig, device, score):
