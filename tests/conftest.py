@@ -1,7 +1,12 @@
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+pytest_plugins = ["tests.support.jack", "tests.support.serving"]
+
+os.environ["LIVEGROOVE_DEVICE_PORT"] = "0"  # any free port, so that no test meets a running app
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import http.client
 import io
 import tempfile
 import urllib.request
@@ -39,7 +40,7 @@ def download(folder: Path, url: str = URL, sha256: str = SHA256) -> None:
     try:
         with urllib.request.urlopen(url, timeout=60) as reply:
             archive = reply.read()
-    except OSError as error:
+    except (OSError, http.client.HTTPException) as error:
         raise LivegrooveError(
             f"Could not fetch {url} ({error}); unpack it yourself and pass --data."
         ) from error

@@ -28,7 +28,22 @@ from livegroove.rhythm.styles import STYLES
 from livegroove.trainer.dataset import Performance
 
 ODD_METERS = [
-    Meter.parse(m) for m in "3/4 3/4 6/8 6/8 6/8 12/8 5/4 7/8 7/8 2/4 5/8 9/8 7/4".split()
+    Meter.parse(m)
+    for m in [
+        "3/4",
+        "3/4",
+        "6/8",
+        "6/8",
+        "6/8",
+        "12/8",
+        "5/4",
+        "7/8",
+        "7/8",
+        "2/4",
+        "5/8",
+        "9/8",
+        "7/4",
+    ]
 ]
 GROUPS = [sorted(DRUM_NAMES[name]) for name in ("kick", "snare", "hat", "toms", "crash", "ride")]
 TASKS = ("humanize", "write", "drums", "tap", "follow", "latent")
@@ -123,24 +138,28 @@ class Examples:
     def batch(self, rng: np.random.Generator, steps: int) -> Batch:
         meter = ODD_METERS[rng.integers(len(ODD_METERS))] if rng.random() < 0.13 else Meter()
         bar_steps, pulse = round(meter.length_beats * STEPS_PER_BEAT), pulse_steps(meter)
-        scene = rng.choice(["cold", "onward", "gap"], p=[0.36, 0.36, 0.28])
+        scene = rng.choice(["cold", "onward", "gap"], p=[0.43, 0.33, 0.24])
         if scene == "cold":
             before, bars, after = 0, rng.choice([1, 2, 4], p=[0.1, 0.8, 0.1]), 0
-            shares = [0.5, 0.2, 0.03, 0.17, 0.04, 0.06]
+            shares = [0.44, 0.2, 0.02, 0.28, 0.02, 0.04]
         elif scene == "onward":
             before, bars, after = rng.choice([1, 2, 4, 4, 4, 8]), rng.choice([1, 2, 2]), 1
-            shares = [0.42, 0.32, 0.08, 0.04, 0.07, 0.07]
+            shares = [0.38, 0.33, 0.08, 0.06, 0.08, 0.07]
         else:
             before, bars, after = 6, rng.choice([1, 2, 4, 4, 4]), 6
             shares = [0.08, 0.77, 0.12, 0.0, 0.0, 0.03]
         start = before * bar_steps
         if scene == "onward" and rng.random() < 0.5:
             start += pulse * rng.integers(-(-bar_steps // pulse))
-        window = slice(start, start + bars * bar_steps)
+        length = bars * bar_steps
+        if scene == "onward" and rng.random() < 0.2:  # a beat at a time, as on stage
+            start = before * bar_steps + 4 * rng.integers(-(-bar_steps // 4))
+            bars, length, steps = 1, 4, steps // 4
+        window = slice(start, start + length)
         total = before + bars + after
         examples = [
             self._example(rng, meter, total, window, str(scene), TASKS[task])
-            for task in rng.choice(len(TASKS), steps // (bars * bar_steps), p=shares)
+            for task in rng.choice(len(TASKS), steps // length, p=shares)
         ]
         where = places((meter,) * total, window.start, window.stop)
         return Batch(where, *map(np.stack, zip(*examples, strict=True)))
@@ -157,7 +176,7 @@ class Examples:
         if own_steps != bar_steps:  # drop or repeat whole pulses, anywhere after the first
             pulses = -(-bar_steps // pulse)
             step[pulse * rng.integers(min(2, pulses), pulses + 1) :] -= pulses * pulse
-        spare = len(source.cells) - (window.stop - window.start) // bar_steps
+        spare = len(source.cells) - max(1, (window.stop - window.start) // bar_steps)
         bar = np.arange(bars) - window.start // bar_steps + rng.integers(max(spare, 0) + 1)
         real = (bar >= 0) & (bar < len(source.cells))
         cells = source.cells[np.where(real, bar, 0)[:, None], step % own_steps]
@@ -204,7 +223,7 @@ class Examples:
         if task == "write" and source.is_fill:
             fill[:] = 1
         elif task == "write" and scene != "cold" and rng.random() < 0.1:
-            bar = (window.stop - bar_steps) // bar_steps
+            bar = max(window.start, window.stop - bar_steps) // bar_steps
             end = (bar + 1) * bar_steps
             fill[end - self._add_fill(rng, source, cells[bar]) : end] = 1
             if scene == "gap":
@@ -216,7 +235,9 @@ class Examples:
             region = slice(window.start + 2 * first, window.start + 2 * last)
         cells = cells.reshape(-1, DRUMS, STROKES, 4)
         real = np.repeat(real_bars, bar_steps)
-        bend(rng, cells, machine=task in ("write", "drums", "latent") and rng.random() < 0.05)
+        # With nothing to show that a part is odd, the network would learn to play that way unasked.
+        shown = task == "latent" or (real[: region.start].any() and task in ("write", "drums"))
+        bend(rng, cells, machine=shown and rng.random() < 0.05, thin=shown or task == "humanize")
 
         known = what_is_known(rng, cells, region, scene, task) & real[:, None, None]
         sheet = to_sheet(cells, known)
@@ -236,17 +257,17 @@ class Examples:
         return sheet, played, cells[window], asked, bpm, fill[window], blur, style, source.style
 
 
-def bend(rng: np.random.Generator, cells: Floats, machine: bool) -> None:
+def bend(rng: np.random.Generator, cells: Floats, machine: bool, thin: bool) -> None:
     """Play it a little louder or softer, or with drums left out, or as a drum machine would."""
     hit = cells[..., HIT]
-    gain = np.exp(rng.normal(0, 0.06) + rng.normal(0, 0.05, (DRUMS, 1)))
+    gain = np.exp(rng.normal(0, 0.06) + rng.normal(0, 0.05, (DRUMS, 1))) ** rng.integers(2)
     velocity = np.where(cells[..., VELOCITY] > 0.98, 0.985, (cells[..., VELOCITY] + 1) * gain - 1)
     if machine:
         cells[..., OFFSET] *= rng.choice([0, 0.3])
         velocity += rng.choice([0, 0.7, 1]) * (rng.uniform(0.2, 0.9) - velocity)
         cells[:, :, 1:] = 0
     cells[..., VELOCITY] = hit * velocity.clip(-0.97, 0.985)
-    if rng.random() < 0.08:
+    if thin and rng.random() < 0.12:
         for group in GROUPS:
             cells[:, group] *= rng.random() < 0.65
 

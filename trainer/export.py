@@ -15,13 +15,13 @@ from torch import Tensor, nn
 from livegroove.drummer.cells import DRUMS, MARKS, ROWS, STROKES
 from livegroove.drummer.chords import CHORDS, GESTURES
 from livegroove.drummer.model import CUES, FORMAT, LATENT, SKETCH
-from livegroove.drummer.places import LAGS
+from livegroove.drummer.places import LAGS, LONGEST_BAR_STEPS
 from livegroove.files.atomic import write_atomically
 from livegroove.trainer.network import Network, Sizes
 
 Shape = tuple[int | str, ...]  # a name stands for a length that varies
-LENGTHS = {"sheet": 48, "window": 20, "steps": 8, "n": 3}  # to trace with
-WHOLE_NUMBERS = {"style", "steps", "in_bar", "relations"}
+LENGTHS = {"sheet": 48, "window": 20, "steps": 8, "bars": 3, "n": 3}  # to trace with
+WHOLE_NUMBERS = {"style", "steps", "in_bar", "relations", "bar", "bar_steps"}
 
 
 def graph_inputs(sizes: Sizes) -> dict[str, dict[str, Shape]]:
@@ -34,16 +34,16 @@ def graph_inputs(sizes: Sizes) -> dict[str, dict[str, Shape]]:
             "steps": ("window",),
             "in_bar": ("window", 3),
             "relations": ("window", "sheet"),
+            "bar": ("sheet",),
+            "bar_steps": ("bars", LONGEST_BAR_STEPS),
         },
         "step": {
             "heard": (DRUMS, sizes.cell),
             "lags": (DRUMS, LAGS * MARKS),
-            "given": (DRUMS, MARKS),
             "chord_noise": (len(CHORDS),),
-            "gesture_noise": (DRUMS, GESTURES),
-            "feel_noise": (DRUMS + 1, 2),
-            "state": (1, 1, sizes.memory),
-            "store": (1, 1, sizes.memory),
+            "settled": (DRUMS, GESTURES + 8),
+            "state": (1, sizes.memory),
+            "store": (1, sizes.memory),
         },
         "ornament": {"cells": ("n", sizes.cell), "earlier": ("n", 6), "noise": ("n", 2)},
         "encode": {"cells": ("steps", DRUMS, STROKES, 4)},

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from torch.optim.swa_utils import AveragedModel
 from tqdm import trange
 
 from livegroove.files.atomic import write_atomically
@@ -72,8 +72,8 @@ def fit(
         Muon(matrices, schedule.weight_decay),
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
     ]
-    memory = 1 - min(1, 20 / schedule.updates)
-    average = AveragedModel(module, multi_avg_fn=get_ema_multi_avg_fn(memory))
+    # An average over about the last tenth of the updates so far
+    average = AveragedModel(module, avg_fn=lambda old, new, n: old.lerp(new, 10 / (n + 10)))
     parts: list[nn.Module | torch.optim.Optimizer] = [module, average, *optimisers]
     done = 0
     if checkpoint.exists():

@@ -19,7 +19,7 @@ WEIGHTS = {
     "velocity": 2.5,
     "offset": 6.0,
     "articulation": 0.2,
-    "style": 0.15,
+    "style": 0.07,
     # The player's samples
     "chord": 1.0,
     "gesture": 0.5,
@@ -58,11 +58,11 @@ def losses(network: Network, batch: Batch) -> dict[str, Tensor]:
         tensor(batch.sheet),
         sketches(network, cells, tensor(batch.blur)),
         tensor(cues(*np.broadcast_arrays(batch.bpm[:, None], batch.fill, batch.blur[:, None]))),
-        *map(tensor, (batch.style, where.steps, where.in_bar, where.relations)),
+        *map(tensor, (batch.style, *where.for_listener)),
     )
     player = network.player
-    lags = tensor(batch.played[:, where.lags]).permute(1, 0, 3, 2, 4).flatten(3)
-    thought, chord_logits, _ = player.think(player.from_listener(features).transpose(0, 1), lags)
+    lags = tensor(batch.played[:, where.lags]).transpose(2, 3).flatten(3)
+    thought, chord_logits = player.think_along(player.from_listener(features), lags)
     open_steps = asked[..., HIT].any(-1)
     bounds = tensor(chord_bounds(batch.sheet[:, where.steps][batch.asked[..., HIT].any(-1)]))
     chord = (main[..., HIT][open_steps] @ 2.0 ** torch.arange(DRUMS, device=device)).long()
@@ -74,11 +74,11 @@ def losses(network: Network, batch: Batch) -> dict[str, Tensor]:
     wrong = (guess[:, 1:3] - values).abs() * wanted[:, 1:3]
     slowness = (110 / tensor(batch.bpm))[:, None, None].expand_as(struck)[struck]  # steps to ms
 
-    company = player.company_of(main[..., HIT])[struck]
-    thought = player.with_company(thought.transpose(0, 1)[struck], company)
+    company = player.company_of(main[..., HIT])[struck.flatten()]
+    thought = player.with_company(thought[struck], company)
     gesture = articulation * STROKES + strokes[:, 1:, HIT].sum(1).long()
     gesture_logits = player.gesture_logits(thought)
-    thought, mixture, pull = player.with_gesture(thought, gesture)
+    thought, mixture, pull = player.with_gesture(thought, gesture, lags[struck])
     surprise, normal = feel.surprise(mixture, values)
     by_step = cells.new_zeros(*struck.shape, 4)
     by_step[struck] = torch.cat([pull, normal], 1) * wanted[:, 1:3].repeat(1, 2)
@@ -94,7 +94,7 @@ def losses(network: Network, batch: Batch) -> dict[str, Tensor]:
     how = F.cross_entropy(guess[:, ARTICULATION:], articulation, reduction="none")
     untold = tensor(np.where(batch.style == NO_STYLE, batch.true_style, NO_STYLE))
     style = F.cross_entropy(style_logits, untold, ignore_index=NO_STYLE, reduction="sum")
-    chord_logits = chord_logits.transpose(0, 1)[open_steps] + bounds
+    chord_logits = chord_logits[open_steps] + bounds
     sums = {
         "hit": (hit * asked[..., HIT]).sum(),
         "velocity": wrong[:, VELOCITY - 1].sum(),
@@ -108,3 +108,8 @@ def losses(network: Network, batch: Batch) -> dict[str, Tensor]:
         "ornament": ornament,
     }
     return {name: total / open_steps.numel() for name, total in sums.items()}
+
+
+def total_loss(network: Network, batch: Batch) -> Tensor:
+    parts = [WEIGHTS[name] * loss for name, loss in losses(network, batch).items()]
+    return torch.stack(parts).sum()

@@ -32,7 +32,8 @@ SECTIONS = {
         "inspect": ("tools.inspect", "Show a file's tracks, bars and drums"),
         "render": ("tools.render", "Make a WAV or a PNG of the drums"),
     },
-    "Measure the model": {
+    "Make and measure models": {
+        "pretrain": ("train.pretrain", "Train a model from nothing, as the shipped one was"),
         "bench": ("bench.bench", "Score a model, or repeat a published experiment"),
     },
 }

@@ -39,8 +39,8 @@ def to_hits(cells: Floats) -> Hits:
     slots = np.empty((len(cells), DRUMS * STROKES, 4))
     slots[:, SLOTS] = cells
     velocity = np.clip((slots[..., VELOCITY] + 1) * 64, 1, 127) / 127 * slots[..., HIT]
-    # Just inside the step, so that rounding to a file's ticks cannot move a hit to the next.
-    offset_steps = np.clip(slots[..., OFFSET] / 2, -0.495, 0.49)
+    # Short of half-way, so that rounding to a file's ticks cannot move a hit to the next step.
+    offset_steps = np.clip(slots[..., OFFSET] / 2, -0.5, 0.49)
     articulation = slots[..., ARTICULATION].astype(np.int64)
     return FlexibleGrid(velocity, offset_steps, articulation, CAPACITIES, Hits.of()).decode()
 

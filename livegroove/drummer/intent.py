@@ -31,24 +31,29 @@ def is_flat(hits: Hits) -> bool:
     return not len(hits) or bool(np.ptp(hits.velocity) <= FLAT_VELOCITIES)
 
 
-def placed_on_purpose(hits: Hits) -> Flags:
-    """The hits whose distance from the sixteenth is part of the music."""
+def placed_on_purpose(hits: Hits) -> tuple[Flags, Flags]:
+    """The hits whose place is part of the music, and those of them that the drummer is told of.
+
+    A written roll's strokes on the sixteenths are not told, so that it has a lean to follow.
+    """
     offset = offsets_steps(hits)
     _, cell, strokes = np.unique(
         hits.step * DRUMS + hits.drum, return_inverse=True, return_counts=True
     )
     if is_quantized(hits):
         meant = np.abs(offset) > ON_GRID_STEPS
-        return np.asarray(np.bincount(cell, meant)[cell] > 0)
+        off_grid = np.bincount(cell, meant)[cell]
+        return off_grid > 0, off_grid == strokes[cell]
     phase = hits.step % STEPS_PER_BEAT
     usual = np.array([np.median(offset[phase == at]) if at in phase else 0 for at in range(4)])
     swung = np.abs(usual - usual[0]) > SWUNG_STEPS
-    return np.asarray((strokes[cell] > 1) | swung[phase] | (np.abs(offset) > OFF_GRID_STEPS))
+    on_purpose = (strokes[cell] > 1) | swung[phase] | (np.abs(offset) > OFF_GRID_STEPS)
+    return on_purpose, on_purpose
 
 
-def keep_timing(hits: Hits, on_purpose: Flags, offset_steps: Floats) -> Floats:
+def keep_timing(hits: Hits, on_purpose: Flags, told: Flags, offset_steps: Floats) -> Floats:
     """New beats. A note placed on purpose leans as the drummer's notes around it do."""
-    free = ~on_purpose
+    free = ~told
     if not free.any():
         return hits.beat
     beat = (hits.step + offset_steps) / STEPS_PER_BEAT
@@ -59,7 +64,7 @@ def keep_timing(hits: Hits, on_purpose: Flags, offset_steps: Floats) -> Floats:
         lean = LEAN_STEPS * np.tanh(lean / (2 * LEAN_STEPS))
         # Beside written triplets, a note on the sixteenth must not be heard as one of them.
         straight = hits.step + 2 * LEAN_STEPS * np.tanh(offset_steps / (2.5 * LEAN_STEPS))
-        beat = np.where(free, straight / STEPS_PER_BEAT, hits.beat + lean / STEPS_PER_BEAT)
+        beat = np.where(on_purpose, hits.beat + lean / STEPS_PER_BEAT, straight / STEPS_PER_BEAT)
     return np.asarray(beat)
 
 

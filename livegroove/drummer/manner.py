@@ -26,6 +26,6 @@ class Take:
     """A verb's result: the whole groove it was given, with the region played."""
 
     groove: Groove
-    # Before density, intensity, swing, shuffle and mutes bent it. Give this back as what came
+    # Before any knob but rolls bent it. Give this back as what came
     # before, so that a knob does not pile up bar after bar and turning it back undoes it.
     plain: Groove

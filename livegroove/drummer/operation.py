@@ -40,6 +40,7 @@ class Task:
     fill: Floats  # 1 in a fill
     sketch: Floats | None = None  # from a latent
     blur: float = 1.0  # how much of that latent was noise
+    own_bars: int = RECENT_BARS  # how many of its latest bars it hears; with fewer, the theme rules
 
     @classmethod
     def of(cls, groove: Groove) -> "Task":
@@ -126,7 +127,7 @@ def listen(
     groove, lines = task.groove, task.groove.bar_lines_steps
     length = max(len(window), SHORTEST_STEPS)
     first, last = bar_at(groove, window.start), bar_at(groove, window.start + length - 1)
-    recent = max(0, first - RECENT_BARS)
+    recent = max(0, first - (task.own_bars if first > theme_bar + THEME_BARS else RECENT_BARS))
     theme = min(theme_bar, max(0, recent - THEME_BARS))
     theme_end = min(theme + THEME_BARS, recent)
     end = min(last + 1 + COMING_BARS, len(groove.bars))
@@ -156,8 +157,6 @@ def listen(
         sketch[None],
         cues(bpm, task.fill[inside], np.full(length, task.blur))[None],
         np.array([NO_STYLE if style is None else STYLES.index(style)]),
-        where.steps,
-        where.in_bar,
-        where.relations,
+        *where.for_listener,
     )
     return Hearing(sheet, where, *outputs)

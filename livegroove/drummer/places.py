@@ -16,7 +16,8 @@ FARTHEST_BARS = 9
 ITSELF, NEXT_DOOR, SAME_IN_BAR, SAME_IN_HALF_BAR, SAME_IN_PULSE, SAME_IN_EIGHTH, OTHER = range(7)
 KINSHIPS = 7
 RELATIONS = (2 * FARTHEST_BARS + 1) * KINSHIPS
-LAGS = 6
+LAGS = 8
+BAR_AGO, TWO_PULSES_AGO, PULSE_AGO = range(3)  # the first three of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,13 @@ class Places:
     steps: Ints  # (window,): the window's steps in the sheet
     in_bar: Ints  # (window, 3): steps since the bar line, steps until the next, place in the pulse
     relations: Ints  # (window, sheet)
+    bar: Ints  # (sheet,): each step's bar
+    bar_steps: Ints  # (bars, LONGEST_BAR_STEPS): each bar's steps, then the sheet's length
     lags: Ints  # (window, LAGS): the earlier steps that each looks back at; -1 is before the sheet
+
+    @property
+    def for_listener(self) -> tuple[Ints, ...]:
+        return self.steps, self.in_bar, self.relations, self.bar, self.bar_steps
 
 
 def pulse_steps(meter: Meter) -> int:
@@ -55,6 +62,11 @@ def places(meters: tuple[Meter, ...], start_step: int, end_step: int) -> Places:
     relations = bars_apart * KINSHIPS + np.select(kinds, range(OTHER), OTHER)
 
     one = np.ones_like(steps)
-    back = np.stack([one, 2 * one, pulse, 2 * pulse, length, 2 * length], 1)
+    back = np.stack(
+        [length, 2 * pulse, pulse, 2 * length, 2 * one, one, length + 1, 2 * pulse + 1], 1
+    )
     lags = np.maximum(steps[:, None] - back, -1)
-    return Places(steps, np.minimum(in_bar, LONGEST_BAR_STEPS - 1), relations, lags)
+    bar_steps = lines[:-1, None] + np.arange(LONGEST_BAR_STEPS)
+    bar_steps[bar_steps >= lines[1:, None]] = lines[-1]
+    in_bar = np.minimum(in_bar, LONGEST_BAR_STEPS - 1)
+    return Places(steps, in_bar, relations, bar, bar_steps, lags)

@@ -39,12 +39,15 @@ def playable_bounds(sheet: Floats) -> Floats:
     return bounds
 
 
+def articulation_of(marks: Floats) -> Floats:
+    return marks[..., MARK_EDGE] + 2 * marks[..., MARK_SPECIAL]
+
+
 def gesture_bounds(given: Floats, rolls: float) -> Floats:
     """(steps, drums, gestures): what the drums and the sheet rule out, and the knob's lean."""
-    articulation = given[..., MARK_EDGE] + 2 * given[..., MARK_SPECIAL]
-    other = chords.GESTURE_ARTICULATION != articulation[..., None]
+    other = articulation_of(given)[..., None] != chords.GESTURE_ARTICULATION
     clashes = other * given[..., ARTICULATION, None] + chords.NO_SUCH_GESTURE
-    clashes += (chords.GESTURE_EXTRAS != given[..., MARK_ROLL, None]) * given[..., OFFSET, None]
+    clashes += (given[..., MARK_ROLL, None] != chords.GESTURE_EXTRAS) * given[..., OFFSET, None]
     lean = ROLLS_LOGIT * (2 * rolls - 1) if rolls > 0 else 0.4 * chords.RULED_OUT
     bounds = chords.RULED_OUT * clashes + lean * (chords.GESTURE_EXTRAS > 0)
     return np.asarray(bounds, dtype=np.float32)
@@ -60,48 +63,50 @@ def sample(
 ) -> tuple[Floats, Floats]:
     """Cells for as many steps as there are features, and the chance that each had of a hit."""
     steps, heat = len(features), np.float32(manner.temperature)
-    window = sheet[where.steps[:steps]]
-    given = np.ascontiguousarray(window[:, :DRUMS])
-    chord_noise = playable_bounds(window) + heat * gumbel(rng, (steps, len(chords.CHORDS)))
-    gesture_noise = gesture_bounds(given, manner.rolls)
-    gesture_noise += heat * gumbel(rng, gesture_noise.shape)
+    window = sheet[where.steps[0] : where.steps[0] + steps]
+    given = window[:, :DRUMS]
+    chord_noise = playable_bounds(window)
+    if not given[..., HIT].all():
+        chord_noise += heat * gumbel(rng, chord_noise.shape)
     feel_noise = heat * rng.standard_normal((STROKES, steps, DRUMS + 1, 2), dtype=np.float32)
+    settled = np.concatenate(
+        [
+            gesture_bounds(given, manner.rolls)
+            + heat * gumbel(rng, (steps, DRUMS, chords.GESTURES)),
+            feel_noise[0, :, DRUMS:].repeat(DRUMS, 1),  # shared by the limbs
+            feel_noise[0, :, :DRUMS],
+            1 - given[..., VELOCITY:ARTICULATION],
+            given[..., MARK_VELOCITY:MARK_EDGE],
+        ],
+        -1,
+    )
 
     played = np.zeros((DRUMS, len(sheet) + 1, MARKS), dtype=np.float32)  # the last stays unknown
     played[:, :-1] = sheet[:, :DRUMS].swapaxes(0, 1)
-    state = store = np.zeros((1, 1, drummer.memory_size), dtype=np.float32)
+    state = store = np.zeros((1, drummer.memory_size), dtype=np.float32)
     rows = []
-    for step, lags, heard, *inputs in zip(
-        where.steps,
-        where.lags,
-        features,
-        given,
-        chord_noise,
-        gesture_noise,
-        feel_noise[0],
-        strict=False,
-    ):
-        earlier = played.take(lags, 1).reshape(DRUMS, -1)
+    for i, step in enumerate(where.steps[:steps].tolist()):
+        lags = played.take(where.lags[i], 1).reshape(DRUMS, -1)
         played[:, step], row, state, store = drummer.run(
-            "step", heard, earlier, *inputs, state, store
+            "step", features[i], lags, chord_noise[i], settled[i], state, store
         )
         rows.append(row)
 
-    out = np.array(rows)
-    articulation, extras = np.divmod(out[..., 3], STROKES)
+    # A drum's outcome is its hit, velocity and offset; its chance; its gesture's marks; features.
+    outcome = np.array(rows)
+    chance, how, thought = outcome[..., 3], outcome[..., 4 : 4 + MARKS], outcome[..., 4 + MARKS :]
     cells = np.zeros((steps, DRUMS, STROKES, 4), dtype=np.float32)
-    cells[:, :, 0, :ARTICULATION] = out[..., :3]
-    cells[..., ARTICULATION] = articulation[..., None]
-    for stroke in range(1, STROKES):
-        at = np.nonzero(out[..., HIT] * (extras >= stroke) * (1 - given[..., OFFSET]))
-        if len(at[0]):
-            earlier = cells[at][:, :2, :3].reshape(-1, 6)
-            (values,) = drummer.run(
-                "ornament", out[at][:, 5:].copy(), earlier, feel_noise[stroke][at]
-            )
-            values[:, 0] = np.minimum(values[:, 0], earlier[:, VELOCITY])  # the loudest is first
-            cells[(*at, stroke, slice(ARTICULATION))] = np.insert(values, 0, 1, axis=1)
-    return cells, out[..., 4]
+    cells[:, :, 0, :ARTICULATION] = outcome[..., :3]
+    cells[..., ARTICULATION] = articulation_of(how)[..., None]
+    extras = how[..., MARK_ROLL] * outcome[..., HIT] * (1 - given[..., HIT])
+    for stroke in range(1, int(extras.max()) + 1):
+        at = np.nonzero(extras >= stroke)
+        earlier = cells[at][:, :2, :3].reshape(-1, 6)
+        (values,) = drummer.run("ornament", thought[at], earlier, feel_noise[stroke][at])
+        cells[(*at, stroke, HIT)] = 1
+        cells[(*at, stroke, VELOCITY)] = np.minimum(values[:, 0], earlier[:, VELOCITY])
+        cells[(*at, stroke, OFFSET)] = values[:, 1]
+    return cells, chance
 
 
 def best_estimate(estimate: Floats, window: Floats) -> tuple[Floats, Floats]:

@@ -109,15 +109,15 @@ def humanize(
         return Take(groove, groove)
 
     lead = _passage(feel_from) if feel_from else Groove(Hits.of(), ())
-    task = Task.of(lead.then(groove))
+    task = replace(Task.of(lead.then(groove)), own_bars=1)
     known = task.known[lead.length_steps :]
     known[..., VELOCITY] = not (feel_from or intent.is_flat(around))
     known[..., OFFSET] = not (feel_from or intent.is_quantized(around))
     known[..., ARTICULATION] = _has_articulations(around)
-    on_purpose = intent.placed_on_purpose(written)
+    on_purpose, told = intent.placed_on_purpose(written)
     at = written.step, written.drum
     known[at] = True, False, False, _has_articulations(written)
-    known[(*at, OFFSET)] = on_purpose
+    known[(*at, OFFSET)] = told
     if region.open_ended:
         known[max(steps.stop, written.step.max() + 1) :] = False
 
@@ -129,7 +129,7 @@ def humanize(
     new_velocity = intent.keep_dynamics(written, played, usual)[chosen]
     old = written[chosen]
     new_beat = intent.keep_timing(
-        old, on_purpose[chosen], main[chosen, OFFSET].clip(-0.99, 0.98) / 2
+        old, on_purpose[chosen], told[chosen], main[chosen, OFFSET].clip(-0.99, 0.98) / 2
     )
     new_beat = new_beat.clip(
         *((np.array([-0.495, 0.49]) + [old.step.min(), old.step.max()]) / STEPS_PER_BEAT)

@@ -96,6 +96,12 @@ def test_a_failed_download_says_why_and_leaves_nothing(site, tmp_path, suffix, c
     assert not (tmp_path / "cache").exists()
 
 
+def test_a_download_that_breaks_off_says_so(site, tmp_path):
+    url, sha256 = site
+    with pytest.raises(LivegrooveError, match="Could not fetch"):
+        download(tmp_path / "dataset", url + "?cut", sha256)
+
+
 def test_the_whole_dataset_is_read(groove_dataset):
     sizes = [len(read_split(groove_dataset, split)) for split in ("train", "validation", "test")]
     assert sizes == [897, 124, 129]

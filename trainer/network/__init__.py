@@ -16,7 +16,7 @@ class Sizes:
     trunk: int = 160
     memory: int = 128
     latent: int = 256
-    dropout: float = 0.15
+    dropout: float = 0.12
 
 
 class Network(nn.Module):

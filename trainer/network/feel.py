@@ -31,7 +31,9 @@ def draw(mixture: Tensor, normal: Tensor) -> Tensor:
     below = cumulative(mixture, _EDGES.to(mixture))
     share = 0.5 + 0.5 * torch.erf(normal[..., None] * 0.5**0.5)
     level = below[..., :1] + share * (below[..., -1:] - below[..., :1])
-    passed = ((level - below[..., :-1]) / (below[..., 1:] - below[..., :-1] + 1e-12)).clamp(0, 1)
+    passed = ((level - below[..., :-1]) / (below[..., 1:] - below[..., :-1]).clamp(min=1e-6)).clamp(
+        0, 1
+    )
     return passed.sum(-1) * (2 / BINS) + _EDGES[:, 0].to(mixture)
 
 

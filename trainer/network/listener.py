@@ -8,7 +8,17 @@ import torch
 from torch import Tensor, nn
 
 from livegroove.drummer import places
-from livegroove.drummer.cells import DRUMS, HIT, KNOWN_WITH, MARK_HIT, MARKS, ROWS
+from livegroove.drummer.cells import (
+    DRUMS,
+    HIT,
+    KNOWN_WITH,
+    MARK_EDGE,
+    MARK_HIT,
+    MARK_VELOCITY,
+    MARKS,
+    RHYTHM_ROW,
+    ROWS,
+)
 from livegroove.drummer.model import CUES, SKETCH
 from livegroove.rhythm.drums import ARTICULATIONS
 from livegroove.rhythm.styles import STYLES
@@ -16,6 +26,7 @@ from livegroove.rhythm.styles import STYLES
 ECHOES = 8
 LIKENESS = 6  # numbers that each echo compares two steps by
 HEADS = 4
+OCTAVES = [2.0, 4.0, 8.0, 16.0, 32.0]  # of the waves that give a rhythm's onsets in fine detail
 ESTIMATE = 3 + ARTICULATIONS  # a hit's logit, velocity, offset, the articulations' logits
 
 
@@ -37,6 +48,38 @@ def first_echoes() -> Tensor:
     return torch.stack([(7.0 * (on.float() - 1) - fade * bars).flatten() for on, fade in near], 1)
 
 
+class BarsAlike(nn.Module):
+    """How much each bar of the sheet is worth hearing for each other, judged by their hits."""
+
+    kernels: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        # For a pair of bars (a, b), averages of the likeness of: the two themselves; b and the
+        # neighbours of a; b and every bar; other pairs that lie as far apart.
+        apart = torch.arange(-7, 8.0).abs()
+        column = (apart == 0).float()
+        kernels = [
+            torch.outer(rows, column) for rows in (column, (-0.7 * apart).exp(), apart * 0 + 1)
+        ]
+        kernels.append(torch.diag((-0.2 * apart).exp()))
+        self.register_buffer("kernels", torch.stack(kernels)[:, None], False)
+        self.weigh = nn.Parameter(0.4 + 0.3 * torch.randn(ECHOES, len(kernels)))
+
+    def forward(self, hits: Tensor, bar_steps: Tensor) -> Tensor:
+        """From hits (batch, sheet, drums) to logits (batch, echoes, bars, bars)."""
+        bars = nn.functional.pad(hits, (0, 0, 0, 1))[:, bar_steps].flatten(2)
+        counts = bars.sum(2, keepdim=True)
+        place = bar_steps[:, :1]
+        both = (counts * counts.transpose(1, 2)).clamp(max=1) * (place != place.T)
+        likeness = 2 * bars @ bars.transpose(1, 2) / (counts + counts.transpose(1, 2) + 0.1)
+        usual = (likeness * both).sum((1, 2), keepdim=True) / (both.sum((1, 2), keepdim=True) + 0.1)
+        planes = torch.cat([(likeness - usual) * both, both])[:, None]
+        sums, weights = nn.functional.conv2d(planes, self.kernels, padding=7).chunk(2)
+        logits = 8 * self.weigh @ (sums / (weights + 0.3)).flatten(2)
+        return logits.reshape(-1, ECHOES, bars.shape[1], bars.shape[1])
+
+
 class Echoes(nn.Module):
     """Weighted averages of each row's known marks, and how much evidence each rests on."""
 
@@ -49,11 +92,14 @@ class Echoes(nn.Module):
         self.register_buffer("evidence_of", torch.tensor([0, 1, 2, 3, *KNOWN_WITH]), False)
         self.register_buffer("doubt", torch.tensor([1.0] * 4 + [0.02] * 6)[:, None], False)
         self.by_relation = nn.Parameter(first_echoes() / 4)  # scaled so that it learns as fast
+        self.bars_alike = BarsAlike()
         self.around = nn.Conv1d(2 * ROWS, 48, 5, padding=2)
         self.query = nn.Linear(48, ECHOES * LIKENESS)
         self.key = nn.Linear(48, ECHOES * LIKENESS)
 
-    def forward(self, sheet: Tensor, steps: Tensor, relations: Tensor) -> Tensor:
+    def forward(
+        self, sheet: Tensor, steps: Tensor, relations: Tensor, bar: Tensor, bar_steps: Tensor
+    ) -> Tensor:
         """Gives (batch, window, rows + 1, echoes * marks); the last row is the whole kit."""
         batch, window = sheet.shape[0], steps.shape[0]
         pattern = torch.cat([sheet[..., HIT], sheet[..., MARK_HIT]], -1)
@@ -61,7 +107,10 @@ class Echoes(nn.Module):
         query = self.query(around.index_select(1, steps)).reshape(batch, -1, ECHOES, LIKENESS)
         key = self.key(around).reshape(batch, -1, ECHOES, LIKENESS)
         bias = 4 * nn.functional.embedding(relations, self.by_relation).permute(2, 0, 1)
-        weight = (query.transpose(1, 2) @ key.permute(0, 2, 3, 1) + bias).sigmoid()
+        alike = self.bars_alike(sheet[:, :, :DRUMS, MARK_HIT], bar_steps)
+        in_bar = (bar_steps[bar, 0] == bar_steps[:, :1]).to(sheet)  # (bars, sheet)
+        alike = alike.index_select(2, bar[steps]) @ in_bar
+        weight = (query.transpose(1, 2) @ key.permute(0, 2, 3, 1) + bias + alike).sigmoid()
 
         rows = torch.cat([sheet, sheet[:, :, :DRUMS].sum(2, keepdim=True)], 2)
         marks = rows.transpose(2, 3).flatten(2)  # mark by mark, so that each is one slice below
@@ -102,6 +151,8 @@ class Attention(nn.Module):
 
 
 class Listener(nn.Module):
+    octaves: Tensor
+
     def __init__(self, cell: int, trunk: int, dropout: float) -> None:
         super().__init__()
         self.cell = cell
@@ -113,6 +164,8 @@ class Listener(nn.Module):
         for table in (self.since, self.until, self.pulse, self.style):
             nn.init.normal_(table.weight, std=0.15)
         self.cues = nn.Linear(CUES, cell)
+        self.from_onset = nn.Linear(2 * len(OCTAVES) * 2, cell, bias=False)
+        self.register_buffer("octaves", torch.block_diag(*[torch.tensor([OCTAVES])] * 2), False)
         self.row = nn.Parameter(0.15 * torch.randn(ROWS + 1, cell))
         self.from_echoes = nn.Linear(ECHOES * MARKS, cell)
         self.from_marks = nn.Linear(MARKS + SKETCH, cell, bias=False)
@@ -133,16 +186,21 @@ class Listener(nn.Module):
         sketch: Tensor,  # (batch, window, drums, SKETCH), all 0 with no latent
         cues: Tensor,  # (batch, window, CUES)
         style: Tensor,  # (batch,)
-        steps: Tensor,  # this and the next two are the fields of Places
+        steps: Tensor,  # this and the rest are the fields of Places
         in_bar: Tensor,
         relations: Tensor,
+        bar: Tensor,
+        bar_steps: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Features and estimates, each (batch, window, drums, n), and the styles' logits."""
         place = self.since(in_bar[:, 0]) + self.until(in_bar[:, 1]) + self.pulse(in_bar[:, 2])
-        setting = (place + self.style(style)[:, None] + self.cues(cues))[:, :, None]
+        own = sheet.index_select(1, steps)
+        waves = own[:, :, RHYTHM_ROW, MARK_VELOCITY:MARK_EDGE] @ self.octaves
+        onset = self.from_onset(torch.cat([waves.sin(), 1 - waves.cos()], -1))
+        setting = (place + onset + self.style(style)[:, None] + self.cues(cues))[:, :, None]
         pad = nn.functional.pad
-        marks = torch.cat([sheet.index_select(1, steps), pad(sketch, (0, 0, 0, 1))], -1)
-        cells = self.from_echoes(self.echoes(sheet, steps, relations))
+        marks = torch.cat([own, pad(sketch, (0, 0, 0, 1))], -1)
+        cells = self.from_echoes(self.echoes(sheet, steps, relations, bar, bar_steps))
         cells = (cells + self.from_marks(pad(marks, (0, 0, 0, 1))) + self.row + setting).relu()
 
         x = self.first(self.gather(torch.cat([cells, setting], 2).flatten(2)))

@@ -4,17 +4,18 @@ At each step it chooses the chord, then each drum's gesture, then velocities and
 further strokes of flams and rolls come last. All chance comes in from outside, as noise.
 """
 
+from collections.abc import Callable
 from itertools import combinations
 
 import torch
 from torch import Tensor, nn
 
 from livegroove.drummer import chords
-from livegroove.drummer.cells import DRUMS, MARK_EDGE, MARK_VELOCITY, MARKS, OFFSET, VELOCITY
-from livegroove.drummer.places import LAGS
+from livegroove.drummer.cells import DRUMS, HIT, MARK_EDGE, MARK_HIT, MARK_VELOCITY, MARKS, VELOCITY
+from livegroove.drummer.places import BAR_AGO, LAGS, PULSE_AGO, TWO_PULSES_AGO
 from livegroove.trainer.network import feel
 
-Memory = tuple[Tensor, Tensor]
+Recur = Callable[[Tensor], Tensor]
 
 
 def chord_traits() -> Tensor:
@@ -25,10 +26,13 @@ def chord_traits() -> Tensor:
 
 
 def gesture_marks() -> Tensor:
-    """(gestures, 3): the last three marks of a sheet."""
+    """(gestures, marks): how a sheet shows a hit that is played so, but for its values."""
     articulation = torch.from_numpy(chords.GESTURE_ARTICULATION)
     extras = torch.from_numpy(chords.GESTURE_EXTRAS)
-    return torch.stack([articulation % 2, articulation // 2, extras], 1).float()
+    marks = torch.zeros(chords.GESTURES, MARKS)
+    marks[:, VELOCITY : MARK_HIT + 1] = 1
+    marks[:, MARK_EDGE:] = torch.stack([articulation % 2, articulation // 2, extras], 1)
+    return marks
 
 
 def mixture_layer(width: int, more: int = 0) -> nn.Linear:
@@ -36,8 +40,16 @@ def mixture_layer(width: int, more: int = 0) -> nn.Linear:
     with torch.no_grad():
         layer.weight *= 0.3
         centres = layer.bias[: feel.MIXTURE].view(2, 3, feel.PARTS)[:, 1]
-        centres += torch.linspace(-0.4, 0.4, feel.PARTS)
+        centres += torch.linspace(-0.15, 0.15, feel.PARTS)
     return layer
+
+
+def first_repeats() -> Tensor:
+    """(lags * marks, mixture + 2): three parts of a mixture start centred on an earlier stroke."""
+    repeats = torch.zeros(LAGS, MARKS, 2, 3, feel.PARTS)
+    for part, lag in enumerate((BAR_AGO, TWO_PULSES_AGO, PULSE_AGO)):
+        repeats[lag, MARK_VELOCITY:MARK_EDGE, :, 1, part] = torch.diag(torch.tensor([0.9, 0.6]))
+    return nn.functional.pad(repeats.reshape(LAGS * MARKS, feel.MIXTURE), (0, 2))
 
 
 class Player(nn.Module):
@@ -45,6 +57,7 @@ class Player(nn.Module):
     traits: Tensor
     others: Tensor
     marks: Tensor
+    one_mark: Tensor
 
     def __init__(self, cell: int, memory: int, dropout: float) -> None:
         super().__init__()
@@ -52,13 +65,14 @@ class Player(nn.Module):
         self.register_buffer("chords", torch.from_numpy(chords.CHORDS), False)
         self.register_buffer("traits", chord_traits(), False)
         self.register_buffer("marks", gesture_marks(), False)
+        self.register_buffer("one_mark", torch.eye(MARKS), False)
         others = 1 - torch.eye(DRUMS).repeat_interleave(cell, 1)
         self.register_buffer("others", others, False)
 
         self.from_listener = nn.Linear(cell, cell)
         self.from_lags = nn.Linear(LAGS * MARKS, cell, bias=False)
         self.gather = nn.Linear(DRUMS * cell, 2 * cell)
-        self.lstm = nn.LSTM(2 * cell, memory)
+        self.lstm = nn.LSTM(2 * cell, memory, batch_first=True)
         self.dropout = nn.Dropout(dropout)
         self.scatter = nn.Linear(memory, DRUMS * cell)
         self.own = nn.Linear(cell, cell, bias=False)
@@ -70,67 +84,92 @@ class Player(nn.Module):
         self.gesture = nn.Parameter(0.1 * torch.randn(chords.GESTURES, cell))
         self.in_gesture = nn.Linear(cell, cell)
         self.main_stroke = mixture_layer(cell, more=2)
+        self.repeats = nn.Parameter(first_repeats())
         self.next_stroke = nn.Sequential(
             nn.Linear(cell + 6, 2 * cell), nn.ReLU(), mixture_layer(2 * cell)
         )
 
-    def think(
-        self, heard: Tensor, lags: Tensor, memory: Memory | None = None
-    ) -> tuple[Tensor, Tensor, Memory]:
-        """From (steps, batch, drums, n) of each: cells of that shape, chord logits, the memory."""
-        cells = (heard + self.from_lags(lags)).relu()
-        state, after = self.lstm(self.gather(cells.flatten(2)), memory)
-        state = self.dropout(state)
-        cells = cells + (self.own(cells) + self.scatter(state).reshape(cells.shape)).relu()
-        logits = self.drum_logit(cells)[..., 0] @ self.chords.T
-        return cells, logits + self.trait_logits(state) @ self.traits, after
+    def think(self, heard: Tensor, lags: Tensor, recur: Recur) -> tuple[Tensor, Tensor]:
+        """From (n * drums, ...) of each, for n steps: their cells, and (n, chords) of logits."""
+        cells = torch.addmm(heard, lags, self.from_lags.weight.T).relu()
+        state = self.dropout(recur(self.gather(cells.reshape(-1, DRUMS * self.cell))))
+        told = self.scatter(state).reshape(-1, self.cell)
+        cells = cells + torch.addmm(told, cells, self.own.weight.T).relu()
+        logits = self.drum_logit(cells).reshape(-1, DRUMS) @ self.chords.T
+        return cells, torch.addmm(logits, self.trait_logits(state), self.traits)
+
+    def think_along(self, heard: Tensor, lags: Tensor) -> tuple[Tensor, Tensor]:
+        """Of whole windows at once, (batch, steps, drums, ...), when what was played is given."""
+        batch, steps = heard.shape[:2]
+
+        def recur(x: Tensor) -> Tensor:
+            states: Tensor = self.lstm(x.unflatten(0, (batch, steps)))[0]
+            return states.flatten(0, 1)
+
+        cells, logits = self.think(heard.flatten(0, 2), lags.flatten(0, 2), recur)
+        return cells.reshape(heard.shape), logits.unflatten(0, (batch, steps))
+
+    def _remember(self, x: Tensor, state: Tensor, store: Tensor) -> tuple[Tensor, Tensor]:
+        """One step of self.lstm, spelt out: ONNX's own operator takes twice as long over it."""
+        weights = dict(self.lstm.named_parameters())
+        bias = weights["bias_ih_l0"] + weights["bias_hh_l0"]
+        gates = torch.addmm(bias, x, weights["weight_ih_l0"].T)
+        gates = torch.addmm(gates, state, weights["weight_hh_l0"].T)
+        enter, stay, news, leave = gates.split(self.lstm.hidden_size, 1)
+        store = stay.sigmoid() * store + enter.sigmoid() * news.tanh()
+        return leave.sigmoid() * store.tanh(), store
 
     def company_of(self, chord: Tensor) -> Tensor:
         """A drum hears the rest of the chord and never itself, so a silent one has a feel ready."""
-        return (chord @ (self.company * self.others)).reshape(*chord.shape, self.cell)
+        return (chord @ (self.company * self.others)).reshape(-1, self.cell)
 
     def with_company(self, cells: Tensor, company: Tensor) -> Tensor:
         out: Tensor = cells + (self.in_company(cells) + company).relu()
         return out
 
-    def with_gesture(self, cells: Tensor, gesture: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def with_gesture(
+        self, cells: Tensor, gesture: Tensor, lags: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
         """The cells again, their main stroke's mixture, and its pull on the other limbs."""
         cells = (
             cells + (self.in_gesture(cells) + nn.functional.embedding(gesture, self.gesture)).relu()
         )
-        mixture, pull = self.main_stroke(cells).split([feel.MIXTURE, 2], -1)
+        mixture, pull = torch.addmm(self.main_stroke(cells), lags, self.repeats).split(
+            [feel.MIXTURE, 2], -1
+        )
         return cells, mixture, 0.98 * (pull + 0.4).tanh()
 
     def step(
         self,
         heard: Tensor,  # (drums, cell): from_listener of the listener's features
         lags: Tensor,  # (drums, LAGS * marks)
-        given: Tensor,  # (drums, marks): the sheet at this step
         chord_noise: Tensor,  # (chords,): Gumbel noise, with the chords' bounds added
-        gesture_noise: Tensor,  # (drums, gestures): likewise
-        feel_noise: Tensor,  # (drums + 1, 2): normal; the last row is shared
-        state: Tensor,  # this and the next, (1, 1, memory), are the LSTM's
+        settled: Tensor,  # (drums, gestures + 8): the other noise, and the values given
+        state: Tensor,  # this and the next, (1, memory), are the LSTM's
         store: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """The step's marks; (drums, 5 + cell) of hit, velocity, offset, gesture, chance, features."""
-        cells, logits, memory = self.think(heard[None, None], lags[None, None], (state, store))
-        logits = logits.reshape(1, -1)
+        """The step's marks, its outcome (see sampling.py), and the LSTM's memory after it."""
+
+        def recur(x: Tensor) -> Tensor:
+            nonlocal state, store
+            state, store = self._remember(x, state, store)
+            return state
+
+        gesture_noise, shared, own, free, given = settled.split([chords.GESTURES, 2, 2, 2, 2], 1)
+        cells, logits = self.think(heard, lags, recur)
         chord = self.chords.index_select(0, (logits + chord_noise).argmax(1))
-        cells = self.with_company(
-            cells.reshape(DRUMS, -1), self.company_of(chord).reshape(DRUMS, -1)
-        )
+        cells = self.with_company(cells, self.company_of(chord))
         gesture = (self.gesture_logits(cells) + gesture_noise).argmax(1)
-        cells, mixture, pull = self.with_gesture(cells, gesture)
-        values = feel.draw(mixture, feel.together(pull, feel_noise[DRUMS:], feel_noise[:DRUMS]))
-        values = torch.where(
-            given[:, VELOCITY : OFFSET + 1] > 0, given[:, MARK_VELOCITY:MARK_EDGE], values
-        )
+        cells, mixture, pull = self.with_gesture(cells, gesture, lags)
+        values = given + free * feel.draw(mixture, feel.together(pull, shared, own))
 
         hit = chord.reshape(DRUMS, 1)
-        struck = hit * torch.cat([torch.ones(DRUMS, 4).to(hit), values, self.marks[gesture]], 1)
-        marks = nn.functional.pad(struck, (1, 0), value=1.0)
+        how = self.marks.index_select(0, gesture)
+        marks = self.one_mark[HIT] + hit * torch.addmm(
+            how, values, self.one_mark[MARK_VELOCITY:MARK_EDGE]
+        )
         chance = (logits.softmax(1) @ self.chords).reshape(DRUMS, 1)
-        return marks, torch.cat([hit, values, gesture[:, None].to(hit), chance, cells], 1), *memory
+        return marks, torch.cat([hit, values, chance, how, cells], 1), state, store
 
     def next_mixture(self, cells: Tensor, earlier: Tensor) -> Tensor:
         """For a further stroke, after the two `earlier`: (n, 6) of hit, velocity and offset."""

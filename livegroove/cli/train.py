@@ -1,0 +1,54 @@
+"""Commands that make a model. They need the `train` extra."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+from platformdirs import user_cache_path
+
+from livegroove.cli import options
+from livegroove.errors import LivegrooveError
+from livegroove.trainer.dataset import download, read_dataset
+
+
+@click.command(epilog=options.examples("pretrain -o drummer.groove --data groove"))
+@options.output("The model file to write.")
+@click.option(
+    "--data", type=options.PATH, help="The unpacked Groove MIDI Dataset.  [default: fetch it]"
+)
+@click.option(
+    "--updates", type=click.IntRange(min=1), metavar="N", help="Train for longer or shorter."
+)
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="N")
+@click.option(
+    "--runs",
+    type=options.PATH,
+    default="runs",
+    show_default=True,
+    help="Where checkpoints are kept. The same command carries on from them.",
+)
+@options.device
+def pretrain(
+    output: str, data: Path | None, updates: int | None, seed: int, runs: Path, device: str
+) -> None:
+    """Train a model from nothing, as the shipped one was."""
+    try:
+        from livegroove.trainer.export import export
+        from livegroove.trainer.runtime import torch_device
+        from livegroove.trainer.train import Recipe, train
+    except ModuleNotFoundError as error:
+        raise LivegrooveError(
+            f"Training needs {error.name}; install livegroove's `train` extra."
+        ) from error
+
+    where = torch_device(device)
+    if data is None:
+        data = user_cache_path("livegroove") / "groove"
+        if not data.exists():
+            download(data)
+    recipe = Recipe(seed=seed)
+    if updates:
+        latent = replace(recipe.latent, updates=min(updates, recipe.latent.updates))
+        recipe = replace(recipe, latent=latent, playing=replace(recipe.playing, updates=updates))
+    export(train(read_dataset(data, "train"), recipe, runs, where), Path(output))
+    click.echo(f"Wrote {output}")
