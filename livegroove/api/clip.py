@@ -21,6 +21,10 @@ from livegroove.rhythm.maps import DrumMap
 PathLike = str | os.PathLike[str]
 SHOWN_BARS = 16
 
+# What a producer keeps beside MIDI files, and would not want replaced by one.
+_SOUNDS_AND_PICTURES = (".wav", ".aif", ".aiff", ".flac", ".mp3", ".ogg", ".m4a", ".png", ".jpg")
+_SETS_AND_SETTINGS = (".als", ".alc", ".adg", ".amxd", ".groove", ".toml")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Clip:
@@ -62,17 +66,17 @@ class Clip:
     def save(self, output: PathLike) -> Path:
         """Write the MIDI file, whole or not at all. Returns where it went."""
         path = self.destination(output)
-        if path.suffix.lower() in (".wav", ".png"):
-            raise LivegrooveError(f"This writes MIDI, so name it .mid; render makes {path.suffix}.")
+        if path.suffix.lower() in _SOUNDS_AND_PICTURES + _SETS_AND_SETTINGS:
+            raise LivegrooveError("This writes MIDI, so name it .mid; render makes .wav and .png.")
         with about(path):
             write_atomically(path, self.file.to_bytes(riff=path.suffix.lower() == ".rmi"))
         return path
 
     def destination(self, output: PathLike) -> Path:
         """The file that `output` means: in a folder, one named like the input."""
-        path = Path(output).expanduser()
-        if self.origin and (path.is_dir() or os.fspath(output).endswith(("/", os.sep))):
-            path /= self.origin.name
+        path = path_of(output)
+        if names_a_folder(output):
+            path /= self.origin.name if self.origin else "groove.mid"
         if path.exists() and any(old.exists() and path.samefile(old) for old in self.inputs):
             raise FileError(path, f"{path} is an input, and is never overwritten; choose another.")
         return path
@@ -117,6 +121,14 @@ class Clip:
 Source = PathLike | Clip | Groove
 
 
+def path_of(name: PathLike) -> Path:
+    return Path(os.path.expanduser(name))  # noqa: PTH111  (Path's own raises on ~take.mid)
+
+
+def names_a_folder(name: PathLike) -> bool:
+    return path_of(name).is_dir() or os.fspath(name).endswith(("/", os.sep))
+
+
 def read(source: Source, *, kit_in: Kit = None, track: int | str | None = None) -> Clip:
     """Open a MIDI file and find its drums, or those of `track`: numbers from 1, or names."""
     clip = opened(source, kit_in)
@@ -133,7 +145,7 @@ def opened(source: Source, kit_in: Kit) -> Clip:
     if isinstance(source, Clip):
         kit = source.kit if kit_in is None else load_map(kit_in)
         return replace(source, kit=kit, seed=None, remarks=())
-    path, kit = Path(source).expanduser(), load_map(kit_in)
+    path, kit = path_of(source), load_map(kit_in)
     if path.is_dir():
         raise LivegrooveError(f"{path} is a folder; give a file (in Python, batch takes folders).")
     with about(path):

@@ -1,23 +1,23 @@
 """One verb on every MIDI file in a folder."""
 
+import inspect
 import os
 import secrets
-import signal
 import sys
-import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from livegroove.api.clip import PathLike, read
+from livegroove.api.clip import PathLike, path_of, read
 from livegroove.errors import LivegrooveError
 from livegroove.files.grooves import FileError
 from livegroove.files.smf import SUFFIXES
 
 T = TypeVar("T")
+Pair = tuple[Path, Path | None]  # a file to read, and where its result goes
 
 # Starting another process, with its own copy of the model, pays from about this much music.
 _BYTES_A_JOB = 100_000
@@ -54,17 +54,20 @@ def batch(
     name's own. `jobs` is how many processes to use, or None for as many as pay; more than one
     needs the calling script's `if __name__ == "__main__":`.
     """
-    folder = Path(folder).expanduser()
-    target = None if output is None else Path(output).expanduser()
+    folder = path_of(folder)
+    target = None if output is None else path_of(output)
     pairs = _pairs(folder, target, suffix)
-    if options.get("seed", 0) is None:  # one for the folder, so that one number repeats the run
+    plays = inspect.getfullargspec(verb).varkw is not None  # only those take the shared options
+    if plays and options.get("seed") is None:  # one for the folder, so one number repeats the run
         options["seed"] = secrets.randbelow(10**6)
     if options.get("feel_from") is not None:
         options["feel_from"] = read(options["feel_from"], kit_in=options.get("kit_in"))
     if jobs is None:
         jobs = _jobs_that_pay(pairs) if options.get("device", "cpu") == "cpu" else 1
-    with _mapper(jobs, len(pairs)) as each:
-        return list(with_progress(each(partial(_outcome, verb, options), pairs), len(pairs)))
+    work = partial(_outcome, verb, options)
+    if jobs > 1:
+        return _in_processes(work, pairs, jobs)
+    return list(with_progress(map(work, pairs), len(pairs)))
 
 
 def with_progress(items: Iterable[T], count: int) -> Iterable[T]:
@@ -85,7 +88,7 @@ def check_folder(folder: Path) -> None:
         raise LivegrooveError(f"Could not write in {nearest}; choose another place.")
 
 
-def _pairs(folder: Path, target: Path | None, suffix: str | None) -> list[tuple[Path, Path | None]]:
+def _pairs(folder: Path, target: Path | None, suffix: str | None) -> list[Pair]:
     if not folder.is_dir():
         raise LivegrooveError(f"{folder} is not a folder; check the name.")
     found = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if not path.is_dir())
@@ -120,9 +123,7 @@ def _pairs(folder: Path, target: Path | None, suffix: str | None) -> list[tuple[
     return [(folder / name, path) for name, path in zip(names, outputs, strict=True)]
 
 
-def _outcome(
-    verb: Callable[..., Result], options: Mapping[str, Any], pair: tuple[Path, Path | None]
-) -> Outcome:
+def _outcome(verb: Callable[..., Result], options: Mapping[str, Any], pair: Pair) -> Outcome:
     source, output = pair
     try:
         return Outcome(source, output, verb(*filter(None, pair), **options).summary())
@@ -132,33 +133,16 @@ def _outcome(
         return Outcome(source, None, {}, str(error))
 
 
-def _jobs_that_pay(pairs: list[tuple[Path, Path | None]]) -> int:
+def _jobs_that_pay(pairs: list[Pair]) -> int:
     sizes = (source.stat().st_size + _FILE_OVERHEAD_BYTES for source, _ in pairs if source.exists())
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     return min(sum(sizes) // _BYTES_A_JOB, len(pairs), cores, _MOST_JOBS)
 
 
-@contextmanager
-def _mapper(jobs: int, count: int) -> Iterator[Callable[..., Iterable[Outcome]]]:
-    if jobs <= 1:
-        yield map
-        return
-    import multiprocessing
+def _in_processes(work: Callable[[Pair], Outcome], pairs: list[Pair], jobs: int) -> list[Outcome]:
+    from livegroove.api.workers import spread
 
-    # Ctrl-C reaches the whole process group. Workers inherit ignoring it, and are ended from here.
-    in_charge = threading.current_thread() is threading.main_thread()
-    before = signal.signal(signal.SIGINT, signal.SIG_IGN) if in_charge else None
-    try:
-        pool = multiprocessing.get_context("spawn").Pool(jobs, _start_worker)
-    finally:
-        if before is not None:
-            signal.signal(signal.SIGINT, before)
-    with pool:
-        yield partial(pool.imap, chunksize=max(1, min(16, count // (8 * jobs))))
-        pool.close()
-        pool.join()
-
-
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that a half-written file is removed
+    with closing(spread(work, pairs, jobs)) as results:
+        done = dict(with_progress(results, len(pairs)))
+    lost = "The process working on it was stopped, perhaps for lack of memory; try it alone."
+    return [done[pair] or Outcome(pair[0], None, {}, f"{pair[0]}: {lost}") for pair in pairs]

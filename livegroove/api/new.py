@@ -7,7 +7,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Unpack, overload
 
-from livegroove.api.clip import Clip, PathLike, Source, read
+from livegroove.api.clip import Clip, PathLike, Source, path_of, read
 from livegroove.api.folders import check_folder, with_progress
 from livegroove.api.options import Knobs, Player, number, whole_number
 from livegroove.drummer import verbs
@@ -114,13 +114,13 @@ def is_one_file(output: PathLike) -> bool:
 def numbered(folder: PathLike, stem: str, count: int) -> Iterator[Path]:
     """Names that sort in order, such as groove-01.mid to groove-12.mid."""
     digits = max(len(str(count)), 2)
-    return (Path(folder).expanduser() / f"{stem}-{n + 1:0{digits}}.mid" for n in range(count))
+    return (path_of(folder) / f"{stem}-{n + 1:0{digits}}.mid" for n in range(count))
 
 
 def _saved(clips: Iterable[Clip], folder: PathLike | None, stem: str, count: int) -> list[Clip]:
     if folder is None:
         return list(clips)
-    check_folder(Path(folder).expanduser())
+    check_folder(path_of(folder))
     saved = []
     for clip, path in zip(with_progress(clips, count), numbered(folder, stem, count), strict=True):
         clip.save(path)

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypedDict
 
-from livegroove.api.clip import PathLike
+from livegroove.api.clip import PathLike, path_of
 from livegroove.drummer.manner import Manner
 from livegroove.drummer.model import Drummer, load_drummer
 from livegroove.errors import LivegrooveError, unknown_name
@@ -67,7 +67,7 @@ class Player:
             **{name: number(name, given[name], 0, 1) for name in knobs if name in given},
         )
         kit_out = load_map(given["kit_out"]) if "kit_out" in given else None
-        model = Path(given["model"]).expanduser() if "model" in given else None
+        model = path_of(given["model"]) if "model" in given else None
         return cls(manner, kit_out, model, given.get("device", "cpu"))
 
     @cached_property
@@ -96,10 +96,15 @@ def whole_number(name: str, value: int, least: int, most: int) -> int:
 
 
 def drums_in(names: Drums) -> frozenset[Drum]:
-    drums = parse_drums(names if isinstance(names, str) else ",".join(names))
-    if not drums:
+    return frozenset().union(*groups_in(names))
+
+
+def groups_in(names: Drums) -> list[frozenset[Drum]]:
+    """The drums that each name stands for."""
+    words = (names if isinstance(names, str) else ",".join(names)).replace(",", " ").split()
+    if not words:
         raise LivegrooveError("No drums are named; write a list such as hat,ride.")
-    return drums
+    return [parse_drums(word) for word in words]
 
 
 def _style(name: str) -> str:

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 
 from livegroove.errors import LivegrooveError
-from livegroove.files.time_map import TimeMap
+from livegroove.files.time_map import MAX_BARS, TimeMap
 
-Counted = int | str | tuple[int, int]  # 3, "3-4", (3, 4), "5-" to the end, or a list: "1-2,7"
+# 3, "3-4", (3, 4), "5-" to the end, or several: "1-2,7", [4, 8], range(4, 33, 4)
+Counted = int | str | tuple[int, int] | list[int] | range
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Spans:
         """None is all of them."""
         if isinstance(counted, tuple):
             counted = "-".join(map(str, counted))
+        elif isinstance(counted, list | range):
+            counted = ",".join(map(str, counted[: MAX_BARS + 1]))
         ends = []
         for text in ("1-" if counted is None else str(counted)).split(","):
             match = re.fullmatch(r"\s*(\d{1,9})\s*(?:([-\u2013])\s*(\d{1,9})?\s*)?", text)

@@ -6,7 +6,16 @@ from typing import Unpack
 import numpy as np
 
 from livegroove.api.clip import Clip, PathLike, Source, opened, read
-from livegroove.api.options import Drums, Feel, Knobs, Player, drums_in, number, whole_number
+from livegroove.api.options import (
+    Drums,
+    Feel,
+    Knobs,
+    Player,
+    drums_in,
+    groups_in,
+    number,
+    whole_number,
+)
 from livegroove.api.spans import Counted, Spans, stretches
 from livegroove.api.words import counted
 from livegroove.drummer import verbs
@@ -65,7 +74,10 @@ def humanize(
         drummer, manner = player.drummer, player.manner
         return verbs.humanize(drummer, groove, manner, region, timing, velocity, reference).groove
 
-    return _finished(clip, humanized(clip.part, play, regions), player, output)
+    file = humanized(clip.part, play, regions)
+    if file == clip.file:
+        clip = replace(clip, remarks=("No note changed; check --bars, --drums and --amount.",))
+    return _finished(clip, file, player, output)
 
 
 def inpaint(
@@ -88,7 +100,8 @@ def inpaint(
         raise LivegrooveError("Say what to rewrite, with --bars, --beats, --drums or --fill.")
     player, spans = Player.of(knobs), Spans.parse("bar", bars)
     counts = None if beats is None else Spans.parse("beat", beats)
-    chosen = ALL_DRUMS if drums is None else drums_in(drums)
+    groups = [ALL_DRUMS] if drums is None else groups_in(drums)
+    chosen = frozenset().union(*groups)
     clip = _fine_enough(read(source, kit_in=kit_in, track=track))
     part, manner = clip.part, player.manner
     if fill and bars is None:
@@ -114,8 +127,10 @@ def inpaint(
 
     gone = part.notes.of_the_kit
     gone[gone.copy()] = ~stays
-    asks_for_more = fill or drums is not None or manner.style or manner.mutes
-    kit = part.own_kit(only_its_drums=not asks_for_more)
+    kit = part.own_kit() if fill or manner.style or manner.mutes else part.own_pads(groups)
+    if not any(map(len, new)):
+        remark = "The drummer left that empty; try another --seed, a --style or more --density."
+        clip = replace(clip, remarks=(remark,))
     return _finished(clip, rewritten(part, gone, Hits.join(*new), kit), player, output)
 
 

@@ -1,5 +1,7 @@
 """The command line. A command's module is imported only when that command is used."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -90,6 +92,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A failure is one line on stderr and a non-zero exit status."""
     # The arrays are small, so a pool of BLAS threads would only slow the launch.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if arguments is None and sys.argv[1:2] and sys.argv[1] in SECTIONS["Work on MIDI files"]:
+        # Modules and MIDI events are not garbage, and searching them was a tenth of a short run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a track's name may not fit a Windows code page
     try:

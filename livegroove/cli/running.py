@@ -29,16 +29,22 @@ def run(
         outcomes = batch(verb, source, output, suffix=suffix, jobs=None, **options)
         report_folder(outcomes, as_json, lambda done: _folder_line(done, outcomes, output))
     else:
+        from livegroove.api.clip import names_a_folder
+
+        if suffix and names_a_folder(output):
+            output = str(Path(output, source.stem + suffix))
         clip = verb(source, output, **options)
         report([(clip.destination(output), clip.summary())], as_json)
 
 
-def report(written: Sequence[tuple[Path, Mapping[str, Any]]], as_json: bool) -> None:
-    """Of one file, or of the files that one command made together."""
+def report(
+    written: Sequence[tuple[Path, Mapping[str, Any]]], as_json: bool, as_list: bool = False
+) -> None:
+    """Of one file, or `as_list` of the files that one command made together, even if one."""
     records = [{"output": str(path), **summary} for path, summary in written]
     (path, first), several = written[0], len(written) > 1
     if as_json:
-        click.echo(json.dumps({"seed": first["seed"], "files": records} if several else records[0]))
+        click.echo(json.dumps({"seed": first["seed"], "files": records} if as_list else records[0]))
         return
     what = f"{len(written)} files in {path.parent}" if several else f"{path}"
     counts = [counted(first["bars"], "bar") + " each" * several]

@@ -62,7 +62,7 @@ def inspect(source: Path, as_json: bool, **chosen: Any) -> None:
     "kind",
     type=click.Choice(["wav", "png"], case_sensitive=False),
     default="wav",
-    help="What to make of a folder's files.  [default: wav]",
+    help="What to make where OUT is a folder.  [default: wav]",
 )
 @together(options.track, options.kit_in, options.as_json)
 def render(kind: str, **chosen: Any) -> None:

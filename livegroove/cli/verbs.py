@@ -161,4 +161,5 @@ def _report_numbered(clips: "list[livegroove.Clip]", folder: str, stem: str, as_
     from livegroove.api.new import numbered
 
     paths = numbered(folder, stem, len(clips))
-    report([(path, clip.summary()) for path, clip in zip(paths, clips, strict=True)], as_json)
+    written = [(path, clip.summary()) for path, clip in zip(paths, clips, strict=True)]
+    report(written, as_json, as_list=True)

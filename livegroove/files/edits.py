@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import count
+from operator import itemgetter
 
 import numpy as np
 
@@ -10,15 +12,17 @@ from livegroove.files.feel import humanize_notes
 from livegroove.files.grooves import note_events
 from livegroove.files.notes import CLOSEST_BEATS, NOTE_LENGTH_BEATS, Notes
 from livegroove.files.part import NONE, Part
-from livegroove.files.smf import AFTERTOUCH, CONTROL, NOTE_OFF, PROGRAM, Event, MidiFile
+from livegroove.files.smf import AFTERTOUCH, CONTROL, NOTE_OFF, PROGRAM, Event, MidiFile, Track
 from livegroove.rhythm.drums import ARTICULATIONS, Drum, Piece
 from livegroove.rhythm.groove import Groove, Region
 from livegroove.rhythm.hits import Flags, Floats, Hits, Ints
 from livegroove.rhythm.maps import PEDAL_CC, PEDAL_CLOSED, DrumMap, convert_note
 
-# An e-kit sends these just before a note: where the pad was struck, and a finer velocity.
-_STROKE_CCS = (16, 17, 18, 19, 88)
+# An e-kit sends these just before a note: the pedal, where the pad was struck, a finer velocity.
+_STROKE_CCS = frozenset({PEDAL_CC, 16, 17, 18, 19, 88})
 _STICK_HATS = (Piece.CLOSED_HAT, Piece.CLOSED_HAT_EDGE, Piece.OPEN_HAT, Piece.OPEN_HAT_EDGE)
+
+_Controllers = dict[int, dict[int, int]]  # an event's index, by note and controller number
 
 
 @dataclass
@@ -34,9 +38,9 @@ class _Draft:
     def finished(self, end_tick: int = 0) -> MidiFile:
         tracks = {}
         for index in {*self.changed, *self.ahead, *self.behind}:
-            track, changed = self.file.tracks[index], self.changed[index]
-            kept = filter(None, (changed.get(i, event) for i, event in enumerate(track.events)))
-            events = sorted([*self.ahead[index], *kept, *self.behind[index]], key=lambda e: e[0])
+            track = self.file.tracks[index]
+            kept = filter(None, map(self.changed[index].get, count(), track.events))
+            events = sorted([*self.ahead[index], *kept, *self.behind[index]], key=itemgetter(0))
             last_tick = events[-1][0] if events else 0
             end = max(track.end_tick, last_tick, end_tick)
             tracks[index] = replace(track, events=events, end_tick=end)
@@ -47,13 +51,14 @@ def humanized(
     part: Part, play: Callable[[Groove, Region], Groove], regions: Iterable[Region]
 ) -> MidiFile:
     """The file with these regions as played by `play`, which calls the humanize verb."""
-    notes, (earliest, latest), time = part.notes, _room_to_move(part), part.time
+    notes, time, controllers = part.notes, part.time, _controllers(part)
+    earliest, latest = _room_to_move(part, controllers)
     for region in regions:
         notes = humanize_notes(notes, time.bars, play, region, earliest, latest, time.tick_beats)
-    return _moved(part, notes)
+    return _moved(part, notes, controllers)
 
 
-def _room_to_move(part: Part) -> tuple[Floats, Floats]:
+def _room_to_move(part: Part, controllers: _Controllers) -> tuple[Floats, Floats]:
     """How early and how late each note may come and still make the same sound.
 
     None goes before the file's start or its program change, nor a hi-hat past a move of the pedal.
@@ -61,8 +66,8 @@ def _room_to_move(part: Part) -> tuple[Floats, Floats]:
     notes = part.notes
     earliest, latest = np.full(len(notes), part.time.lines_beats[0]), np.full(len(notes), np.inf)
     pedalled = np.isin(notes.piece, _STICK_HATS) & (part.pedal != NONE)
-    pedalled[[note for note, ccs in _controllers(part).items() if PEDAL_CC in ccs]] = False
-    for channel in np.unique(part.channel).tolist():
+    pedalled[[note for note, ccs in controllers.items() if PEDAL_CC in ccs]] = False
+    for channel in set(part.channel.tolist()):
         here = part.channel == channel
         programs = part.time.beats(_ticks_of(part.file, bytes((PROGRAM | channel,)))[0])
         earliest[here] = np.maximum(earliest[here], _around(programs, notes.beat[here])[0])
@@ -74,7 +79,7 @@ def _room_to_move(part: Part) -> tuple[Floats, Floats]:
     return earliest, latest
 
 
-def _moved(part: Part, notes: Notes) -> MidiFile:
+def _moved(part: Part, notes: Notes, controllers: _Controllers) -> MidiFile:
     """The file with the part's notes at these times, lengths and velocities."""
     time, old = part.time, part.notes
     ticks, old_ticks = time.ticks(notes.beat), time.ticks(old.beat)
@@ -83,7 +88,7 @@ def _moved(part: Part, notes: Notes) -> MidiFile:
     ends = np.array([track.end_tick for track in part.file.tracks])[part.track]
     off_ticks = off_ticks.clip(max=np.where(ticks < ends, ends, np.maximum(ticks, time.end_tick)))
 
-    draft, controllers = _Draft(part.file), _controllers(part)
+    draft = _Draft(part.file)
     columns = (part.track, part.on, part.off, ticks, old_ticks, off_ticks, notes.velocity)
     for note, row in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
         track, on, off, tick, old_tick, off_tick, velocity = row
@@ -171,18 +176,21 @@ def _around(marks: Floats, beats: Floats) -> tuple[Floats, Floats]:
     return padded[after - 1], padded[after]
 
 
-def _controllers(part: Part) -> dict[int, dict[int, int]]:
-    """By note and controller number, the events that were sent for that note alone."""
-    found: dict[int, dict[int, int]] = defaultdict(dict)
+def _controllers(part: Part) -> _Controllers:
+    """The events that were sent for one note alone."""
+    found: _Controllers = defaultdict(dict)
+    tracks = [t for t in set(part.track.tolist()) if _has_controllers(part.file.tracks[t])]
+    if not tracks:
+        return found
     near_ticks = part.time.ticks(part.notes.beat - CLOSEST_BEATS).tolist()
     is_hat = np.isin(part.notes.piece, (*_STICK_HATS, Piece.PEDAL_HAT)).tolist()
-    for track in np.unique(part.track).tolist():
+    for track in tracks:
         here = np.flatnonzero(part.track == track)
         note_at = dict(zip(part.on[here].tolist(), here.tolist(), strict=True))
         events = part.file.tracks[track].events
         waiting: dict[int, dict[int, int]] = defaultdict(dict)  # by channel and number
         for index, (_, message) in enumerate(events):
-            if message[0] & 0xF0 == CONTROL and message[1] in (PEDAL_CC, *_STROKE_CCS):
+            if message[0] & 0xF0 == CONTROL and message[1] in _STROKE_CCS:
                 waiting[message[0] & 15][message[1]] = index
             elif waiting and (note := note_at.get(index)) is not None:
                 sent = waiting[message[0] & 15]
@@ -190,6 +198,10 @@ def _controllers(part: Part) -> dict[int, dict[int, int]]:
                     if events[at := sent.pop(number)][0] >= near_ticks[note]:
                         found[note][number] = at
     return dict(found)
+
+
+def _has_controllers(track: Track) -> bool:
+    return any(m[0] & 0xF0 == CONTROL and m[1] in _STROKE_CCS for _, m in track.events)
 
 
 def _usual_length_beats(notes: Notes) -> float:

@@ -20,6 +20,7 @@ _STAND_INS = {
     **dict.fromkeys((61, 63, 66), Piece.MID_TOM),
     **dict.fromkeys((58, 64, 86, 87), Piece.LOW_TOM),
 }
+_STAND_IN_BY_PITCH = np.array([_STAND_INS.get(pitch, Piece.CLOSED_HAT) for pitch in range(128)])
 _SAME_BEATS = 1e-7
 
 
@@ -37,8 +38,7 @@ def humanize_notes(
     The region's notes alone change, and none passes its `earliest_beat` or `latest_beat`.
     Rounding them to ticks of `tick_beats` will leave each on the sixteenth that it was played on.
     """
-    stand_ins = np.array([_STAND_INS.get(pitch, Piece.CLOSED_HAT) for pitch in range(128)])
-    pieces = np.where(notes.of_the_kit, notes.piece, stand_ins[notes.pitch])
+    pieces = np.where(notes.of_the_kit, notes.piece, _STAND_IN_BY_PITCH[notes.pitch])
     whole = Groove(Hits(notes.beat, pieces, notes.velocity), bars)
     region = region or Region(0.0, whole.length_beats)
     chosen = region.holds(whole.hits) & (notes.of_the_kit | (region.drums == ALL_DRUMS))

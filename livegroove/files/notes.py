@@ -34,14 +34,13 @@ class Notes:
         kit: DrumMap,
     ) -> "Notes":
         """Notes as they sound on a kit."""
-        pieces = [OTHER if (piece := kit.piece(note)) is None else piece for note in range(128)]
         pitches = np.asarray(pitch, dtype=np.int64)
         return cls(
             np.asarray(beat, dtype=np.float64),
             np.asarray(length_beats, dtype=np.float64),
             pitches,
             np.asarray(velocity, dtype=np.int64),
-            np.array(pieces)[pitches],
+            pieces_of(pitches, kit),
         )
 
     @classmethod
@@ -100,6 +99,15 @@ class Notes:
 
     def __len__(self) -> int:
         return len(self.beat)
+
+
+def pieces_of(pitches: Ints, kit: DrumMap, pedal: int | None = None) -> Ints:
+    """What each pitch is on a kit, or OTHER."""
+    pieces = np.full(128, OTHER)
+    for pitch in set(pitches.tolist()):
+        if (piece := kit.piece(pitch, pedal)) is not None:
+            pieces[pitch] = piece
+    return pieces[pitches]
 
 
 def limbs(hits: Hits) -> Ints:

@@ -1,21 +1,24 @@
 """The drum part of a MIDI file: its notes in beats, each tied to the events that it came from."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from livegroove.files.lanes import Lane, drum_lanes, find_lanes
-from livegroove.files.notes import OTHER, Notes
+from livegroove.files.notes import OTHER, Notes, pieces_of
 from livegroove.files.smf import CONTROL, NOTE_OFF, NOTE_ON, MidiFile, Track
 from livegroove.files.time_map import TimeMap
-from livegroove.rhythm.drums import Piece
+from livegroove.rhythm.drums import ARTICULATIONS, Drum, Piece
 from livegroove.rhythm.groove import Groove
 from livegroove.rhythm.hits import Ints
 from livegroove.rhythm.maps import GENERAL_MIDI, PEDAL_CC, PEDAL_CLOSED, DrumMap
 
 NONE = -1  # in place of a note-off, or of a pedal position
+_SHUT_FOR_EACH_CLOSED = 10
 _OWN_SOUND = {Piece.CROSS_STICK, Piece.PEDAL_HAT}  # no substitute for the drum's plain stroke
 
 # Only a Roland kit sends its hi-hat edges or a pedal, and on one 58 is a tom's rim, no vibraslap.
@@ -50,26 +53,22 @@ class Part:
         channels: dict[int, set[int]] = defaultdict(set)
         for lane in lanes:
             channels[lane.track].add(lane.channel)
-        rows = [
-            (index, *row)
-            for index in channels
-            for row in _notes(file.tracks[index], channels[index])
-        ]
-        table = np.array(rows, dtype=np.int64).reshape(-1, 9)
+        rows = (row for i in channels for row in _notes(i, file.tracks[i], channels[i]))
+        table = np.fromiter(chain.from_iterable(rows), dtype=np.int64).reshape(-1, 9)
         track, channel, on, off, tick, off_tick, pitch, velocity, pedal = table.T
 
         own = [file.tracks[index] for index in channels]
         sequence = own if file.type == 2 and own else file.tracks
         time = TimeMap.of(file, sequence, int(tick.max(initial=0)), more_bars)
-        if kit == GENERAL_MIDI and (np.isin(pitch, (22, 26)).any() or (pedal != NONE).any()):
+        if kit == GENERAL_MIDI and ((pitch == 22) | (pitch == 26) | (pedal != NONE)).any():
             kit = _GM_FROM_AN_E_KIT
         beat = time.beats(tick)
         notes = Notes.heard(beat, time.beats(off_tick) - beat, pitch, velocity, kit)
         if not _pedal_decides(notes, pedal, kit):
             pedal = np.full(len(notes), NONE)
         else:
-            shut = np.array([OTHER if (p := kit.piece(n, 127)) is None else p for n in range(128)])
-            notes = replace(notes, piece=np.where(pedal >= PEDAL_CLOSED, shut[pitch], notes.piece))
+            shut = pieces_of(pitch, kit, PEDAL_CLOSED)
+            notes = replace(notes, piece=np.where(pedal >= PEDAL_CLOSED, shut, notes.piece))
         return cls(file, lanes, kit, time, notes, track, channel, on, off, pedal)
 
     @cached_property
@@ -80,12 +79,24 @@ class Part:
     def plays_the_pedal(self) -> bool:
         return bool((self.pedal != NONE).any())
 
-    def own_kit(self, only_its_drums: bool = False) -> DrumMap:
-        """The kit, playing each piece on the note that this part plays it on most."""
+    @cached_property
+    def _usual_pitches(self) -> dict[Piece, int]:
         counts = Counter(zip(self.notes.piece.tolist(), self.notes.pitch.tolist(), strict=True))
-        used = {Piece(p): pitch for (p, pitch), _ in reversed(counts.most_common()) if p != OTHER}
-        if only_its_drums and used:
-            return DrumMap(self.kit.name, {piece: (pitch,) for piece, pitch in used.items()})
+        return {Piece(p): pitch for (p, pitch), _ in reversed(counts.most_common()) if p != OTHER}
+
+    def own_pads(self, groups: Iterable[frozenset[Drum]]) -> DrumMap:
+        """Of each group of drums, the pieces that this part plays, or all if it plays none."""
+        kit, pads = self.own_kit(), dict[Piece, tuple[int, ...]]()
+        for drums in groups:
+            played = [piece for piece in self._usual_pitches if piece.drum in drums]
+            for piece in played or [piece for piece in Piece if piece.drum in drums]:
+                if (note := kit.note(piece)) is not None:
+                    pads[piece] = (note,)
+        return DrumMap(kit.name, pads)
+
+    def own_kit(self) -> DrumMap:
+        """The kit, playing each piece on the note that this part plays it on most."""
+        used = self._usual_pitches
         # A drum that the part plays is struck only in the ways that the part strikes it.
         known = {piece.drum for piece in used if piece not in _OWN_SOUND}
         others = {
@@ -97,11 +108,11 @@ class Part:
         return DrumMap(self.kit.name, {piece: (note,) for piece, note in (others | used).items()})
 
 
-def _notes(track: Track, channels: set[int]) -> list[tuple[int, ...]]:
-    """For each note: channel, on, off, their ticks, pitch, velocity and the pedal's position."""
+def _notes(number: int, track: Track, channels: set[int]) -> list[tuple[int, ...]]:
+    """For each note: track, channel, on, off, their ticks, pitch, velocity and the pedal."""
     events = track.events
-    ons: dict[tuple[int, int], list[int]] = defaultdict(list)
-    offs: dict[tuple[int, int], list[int]] = defaultdict(list)
+    ons: dict[int, list[int]] = defaultdict(list)  # by pitch and channel
+    offs: dict[int, list[int]] = defaultdict(list)
     pedal_now = [NONE] * 16
     pedal_at = {}
     for index, (_, message) in enumerate(events):
@@ -109,10 +120,10 @@ def _notes(track: Track, channels: set[int]) -> list[tuple[int, ...]]:
         if channel not in channels:
             continue
         if kind == NOTE_ON and message[2]:
-            ons[channel, message[1]].append(index)
+            ons[message[1] << 4 | channel].append(index)
             pedal_at[index] = pedal_now[channel]
         elif kind in (NOTE_ON, NOTE_OFF):
-            offs[channel, message[1]].append(index)
+            offs[message[1] << 4 | channel].append(index)
         elif kind == CONTROL and message[1] == PEDAL_CC:
             pedal_now[channel] = message[2]
 
@@ -122,7 +133,7 @@ def _notes(track: Track, channels: set[int]) -> list[tuple[int, ...]]:
         tick, (status, pitch, velocity) = events[on]
         off = off_of.get(on, NONE)
         off_tick = tick if off == NONE else events[off][0]
-        rows.append((status & 15, on, off, tick, off_tick, pitch, velocity, pedal))
+        rows.append((number, status & 15, on, off, tick, off_tick, pitch, velocity, pedal))
     return rows
 
 
@@ -144,10 +155,11 @@ def _pedal_decides(notes: Notes, pedal: Ints, kit: DrumMap) -> bool:
     """Whether this kit sends the open hi-hat's note wherever the pedal is.
 
     Most choose the number by the pedal themselves, and then an open note is open or half open. So
-    it takes open notes with the pedal right down, and few closed ones.
+    it takes open notes with the pedal down, and hardly a closed one. How far down says nothing:
+    shut is 90 on one kit and 127 on another.
     """
     if kit.pedal(Piece.CLOSED_HAT) is not None:
         return True
-    opens = pedal[np.isin(notes.piece, (Piece.OPEN_HAT, Piece.OPEN_HAT_EDGE))]
-    closed = np.isin(notes.piece, (Piece.CLOSED_HAT, Piece.CLOSED_HAT_EDGE)).sum()
-    return bool((opens >= PEDAL_CLOSED).sum() > closed and opens.max() == 127)
+    shut = (notes.piece // ARTICULATIONS == Drum.OPEN_HAT) & (pedal >= PEDAL_CLOSED)
+    closed = (notes.piece == Piece.CLOSED_HAT) | (notes.piece == Piece.CLOSED_HAT_EDGE)
+    return bool(shut.sum() > _SHUT_FOR_EACH_CLOSED * closed.sum())

@@ -154,6 +154,8 @@ def _parse_track(body: bytes, whole: bool, number: int) -> Track:
         while at < len(body):
             if body[at] < 0x80:
                 tick, at = tick + body[at], at + 1
+            elif body[at + 1] < 0x80:
+                tick, at = tick + (body[at] - 0x80 << 7) + body[at + 1], at + 2
             else:
                 delta, at = _read_number(body, at)
                 tick += delta
@@ -203,13 +205,17 @@ def _track_bytes(track: Track) -> bytes:
         delta, before = tick - before, tick
         if delta < 0x80:
             out.append(delta)
+        elif delta < 0x4000:
+            out += (delta >> 7 << 8 | 0x8000 | delta & 0x7F).to_bytes(2)
         else:
             out += _number_bytes(delta)
         status = message[0]
-        if status in (SYSEX, ESCAPE, META):
+        if status < SYSEX:
+            out += message[1:] if status == running else message
+        elif status in (SYSEX, ESCAPE, META):
             head = 1 + (status == META)
             out += message[:head] + _number_bytes(len(message) - head) + message[head:]
         else:
-            out += message[1:] if status == running < SYSEX else message
+            out += message
         running = status
     return bytes(out) + track.tail

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 import livegroove
-from tests.support.midi_files import events_of, loaded, notes_of
+from tests.support.midi_files import events_of, notes_of
 
 NO_DRUMS = ("format-jazz-soft", "format-midi-jl", "do-you-remember", "example_event_order")
 DRUM_CHANNELS = {  # of the files that are not as their folder, or not on channel 10; from 0
@@ -43,7 +43,7 @@ def untouched(source, channel, scale=1):
     return [[(t * scale, m) for t, m in track if not may_move(m)] for track in events_of(source)]
 
 
-def test_a_file_with_no_drums_says_so(midi_corpus):
+def test_a_file_with_no_drums_says_so(midi_corpus, plain_drummer):
     paths = [path for path in midi_corpus.rglob("*.mid") if drum_channel(path) is None]
     assert paths
     for path in paths:
@@ -54,10 +54,10 @@ def test_a_file_with_no_drums_says_so(midi_corpus):
             assert len(livegroove.drumify(path, seed=1).groove.hits), path
 
 
-def test_humanizing_keeps_every_note_and_every_other_event(songs):
+def test_humanizing_keeps_every_note_and_every_other_event(songs, plain_drummer):
     for path, channel in songs.items():
         after = livegroove.humanize(path, seed=1)
-        scale = after.file.ticks_per_unit // loaded(path).ticks_per_beat
+        scale = after.file.ticks_per_unit // int.from_bytes(path.read_bytes()[12:14])
         assert scale == (10 if path.stem == "dummy" else 1)
         assert untouched(after, channel) == untouched(path, channel, scale), path
         old, new = (
@@ -71,7 +71,7 @@ def test_humanizing_keeps_every_note_and_every_other_event(songs):
         assert moved_ticks <= after.file.ticks_per_unit / 4, path
 
 
-def test_inpainting_a_bar_leaves_the_others_and_uses_the_files_pitches(songs):
+def test_inpainting_a_bar_leaves_the_others_and_uses_the_files_pitches(songs, plain_drummer):
     for path, channel in songs.items():
         clip = livegroove.read(path)
         if not len(clip.groove.hits) or path.stem == "dummy":
@@ -83,3 +83,11 @@ def test_inpainting_a_bar_leaves_the_others_and_uses_the_files_pitches(songs):
         changed = (old - new) + (new - old)
         assert all(start <= n.step(clip.file.ticks_per_unit) < end for n in changed), path
         assert {n.pitch for n in new} <= {n.pitch for n in old}, path
+
+
+def test_the_model_keeps_every_note_of_the_short_files(songs):
+    for path, channel in songs.items():
+        if path.stat().st_size < 5000:
+            after = livegroove.humanize(path, seed=1)
+            old, new = (Counter(n.pitch for n in notes_of(each, channel)) for each in (path, after))
+            assert new == old, path

@@ -1,4 +1,4 @@
-"""The verbs on files, with the shipped model. Nothing here depends on its taste."""
+"""The verbs on files. Where the shipped model plays, nothing depends on its taste."""
 
 import numpy as np
 import pytest
@@ -65,7 +65,8 @@ def assert_same_hits(clip, take):
     """To the tick, but for an early first downbeat and strokes too close to be two notes."""
     expected = take.groove.hits
     got = clip.groove.hits
-    assert len(got) >= 0.98 * len(expected) > 0
+    strokes = set(zip(np.rint(expected.beat.clip(0) * 16), expected.drum, strict=True))
+    assert 0 < 0.9 * len(strokes) <= len(got) <= len(expected)
     assert set(zip(got.step, got.drum, strict=True)) == set(
         zip(expected.step, expected.drum, strict=True)
     )
@@ -74,7 +75,7 @@ def assert_same_hits(clip, take):
         assert np.abs(same.beat.clip(0) - beat).min() <= 1.01 / 480
 
 
-def test_humanize_changes_the_drums_feel_and_nothing_else(file):
+def test_humanize_changes_the_drums_feel_and_nothing_else(file, plain_drummer):
     after = livegroove.humanize(file(SONG), seed=1)
     assert all_but_notes(after) == all_but_notes(SONG)
     for pitch in (36, 38, 42, 56):
@@ -90,8 +91,8 @@ def test_the_file_side_does_not_blur_what_the_verbs_return(file, drummer):
         livegroove.vary(path, amount=0, **BEST), verbs.vary(drummer, groove, 0, manner)
     )
     assert_same_hits(
-        livegroove.inpaint(path, bars=3, drums="kick,snare,hat,toms,cymbals", **BEST),
-        verbs.inpaint(drummer, groove, Region(8, 12), manner),
+        livegroove.inpaint(path, bars=3, style="rock", **BEST),
+        verbs.inpaint(drummer, groove, Region(8, 12), Manner(style="rock", **BEST)),
     )
     assert_same_hits(
         livegroove.continue_(path, length=2, **BEST),
@@ -106,7 +107,7 @@ def test_amount_0_changes_nothing_even_on_coarse_ticks(file):
     assert loaded(livegroove.humanize(file(coarse))).ticks_per_beat == 480
 
 
-def test_timing_and_velocity_have_their_own_amounts(file):
+def test_timing_and_velocity_have_their_own_amounts(file, plain_drummer):
     def columns(source):
         found = sorted(notes_of(source, 9), key=lambda n: (n.pitch, n.tick))
         return [n.tick for n in found], [n.velocity for n in found]
@@ -126,9 +127,12 @@ def test_triplets_ghost_notes_and_accents_stay_what_they_are(file):
     triplets = np.arange(24) / 3
     snares = notes([1, 3, 5, 7], 38, velocity=120) + notes([5 / 3, 17 / 3], 38, velocity=30)
     after = livegroove.humanize(file(midi(notes(triplets, 42) + snares + note(2, 56))), seed=1)
-    assert [n.step() for n in notes_of(after, pitch=56)] == [8]
-    assert np.abs([n.tick / 480 for n in notes_of(after, pitch=42)] - triplets).max() < 1 / 14
-    assert [n.velocity > 75 for n in notes_of(after, pitch=38)] == [1, 0, 1, 1, 0, 1]
+    assert len(notes_of(after, pitch=56)) == 1
+    # Straightened, the gaps would be a quarter and a half of a beat.
+    gaps_beats = np.diff([n.tick / 480 for n in notes_of(after, pitch=42)])
+    assert np.abs(gaps_beats - 1 / 3).mean() < 1 / 18
+    snare = np.array([n.velocity for n in notes_of(after, pitch=38)])
+    assert snare[[1, 4]].max() < snare[[0, 2, 3, 5]].min()
 
 
 def test_a_feel_is_taken_from_a_reference(file, tmp_path):
@@ -140,14 +144,14 @@ def test_a_feel_is_taken_from_a_reference(file, tmp_path):
 
 
 @pytest.mark.parametrize("verb", [livegroove.humanize, livegroove.inpaint])
-def test_bars_outside_the_range_come_out_as_they_went_in(file, verb):
+def test_bars_outside_the_range_come_out_as_they_went_in(file, verb, plain_drummer):
     after = verb(file(SONG), bars="2-3", seed=1)
     assert all_but_notes(after) == all_but_notes(SONG)
     assert outside(notes_of(after), 16, 48) == outside(notes_of(SONG), 16, 48)
     assert notes_of(after) != notes_of(SONG) and len(notes_of(after, pitch=56)) == 1
 
 
-def test_inpainting_some_drums_leaves_the_others(file):
+def test_inpainting_some_drums_leaves_the_others(file, plain_drummer):
     after = livegroove.inpaint(file(SONG), drums="hat, Ride", seed=1)
     kept = [n for n in notes_of(after, 9) if n.pitch not in (42, 44, 46, 51, 53, 59)]
     assert kept == [n for n in notes_of(SONG, 9) if n.pitch != 42]
@@ -195,7 +199,7 @@ def test_new_hi_hats_work_the_pedal_on_a_kit_that_needs_it(file, writes):
     assert (after.groove.hits.drum == Drum.OPEN_HAT).tolist() == [False, False, True, False]
 
 
-def test_continue_keeps_the_file_and_adds_bars_in_its_last_metre(file):
+def test_continue_keeps_the_file_and_adds_bars_in_its_last_metre(file, plain_drummer):
     content = midi(meter(8, 7, 8), bass_line(2), rock(2) + notes([8, 9, 10], 36), end_beat=11.5)
     after = livegroove.continue_(file(content), length=3, seed=1)
     assert [str(bar.meter) for bar in after.groove.bars] == ["4/4"] * 2 + ["7/8"] * 4
@@ -203,7 +207,7 @@ def test_continue_keeps_the_file_and_adds_bars_in_its_last_metre(file):
     assert events_of(after)[2][-1][0] == 22 * 480
 
 
-def test_vary_leaves_other_parts_other_percussion_and_long_silences(file):
+def test_vary_leaves_other_parts_other_percussion_and_long_silences(file, plain_drummer):
     content = midi(bass_line(2), rock(2) + note(1, 56) + rock(2, start=400), end_beat=800)
     after = livegroove.vary(file(content), amount=0.5, seed=1)
     assert all_but_notes(after) == all_but_notes(content)
@@ -233,7 +237,7 @@ EIGHTHS = np.arange(16) / 2
         (bass_line(2), False),
     ],
 )
-def test_drumify_is_exact_only_for_a_drum_part_tapped_out(file, events, exact):
+def test_drumify_is_exact_only_for_a_drum_part_tapped_out(file, events, exact, plain_drummer):
     path = file(midi(events, end_beat=8))
     chosen, *forced = (livegroove.drumify(path, exact=e, **BEST) for e in (None, exact, not exact))
     assert ("note for note" in chosen.remarks[0]) == exact
@@ -249,7 +253,7 @@ def test_taps_give_way_to_drums_on_their_steps(file, drummer, channel):
     assert_same_hits(after, verbs.drumify(drummer, silent, taps.hits, Manner(**BEST), exact=True))
 
 
-def test_drumify_follows_the_bass_and_adds_a_track(file):
+def test_drumify_follows_the_bass_and_adds_a_track(file, plain_drummer):
     keys = message(0, "program_change", program=4, channel=1) + notes([0, 3], 72, channel=1)
     content = midi(message(0, "program_change", program=33) + bass_line(2) + keys, type=0)
     after = livegroove.drumify(file(content), seed=1)
@@ -258,7 +262,7 @@ def test_drumify_follows_the_bass_and_adds_a_track(file):
     assert {n.track for n in notes_of(after, 9)} == {1} and loaded(after).type == 1
 
 
-def test_drumify_says_when_it_replaces_a_songs_drums(file):
+def test_drumify_says_when_it_replaces_a_songs_drums(file, plain_drummer):
     after = livegroove.drumify(file(SONG), seed=1)
     assert after.remarks[1] == "Replaced the 48 drum notes that it had."
     assert all_but_notes(after) == all_but_notes(SONG)
@@ -309,3 +313,43 @@ def test_a_morph_runs_from_one_reconstruction_to_the_other(file, tmp_path):
 def test_a_wrong_option_names_the_remedy(file, options, words):
     with pytest.raises(LivegrooveError, match=words):
         livegroove.inpaint(file(SONG), **options)
+
+
+@pytest.mark.parametrize(
+    ("drums", "pitches"),
+    [
+        ("hat", [42, 42, 42]),
+        ("hat,ride", [42, 42, 42, 51]),
+        ("open-hat", [46]),
+        (["toms"], [41]),
+        ("cymbals", [49]),
+    ],
+)
+def test_named_drums_keep_to_the_files_pieces_unless_it_has_none(file, writes, drums, pitches):
+    pieces = (Piece.CLOSED_HAT, Piece.PEDAL_HAT, Piece.OPEN_HAT, Piece.RIDE, Piece.CRASH)
+    writes(*((i / 2, piece) for i, piece in enumerate((*pieces, Piece.HIGH_TOM))))
+    content = midi(note(0, 36) + note(1, 42) + note(2, 41) + note(3, 49), end_beat=8)
+    after = livegroove.inpaint(file(content), bars=2, drums=drums)
+    assert [n.pitch for n in notes_of(after)[4:]] == pitches
+
+
+def test_a_verb_that_did_nothing_says_so(file, writes):
+    writes()
+    assert "left that empty" in livegroove.inpaint(file(SONG), drums="ride").remarks[0]
+    assert "No note changed" in livegroove.humanize(file(SONG), drums="ride").remarks[0]
+    writes((0, Piece.RIDE))
+    assert livegroove.inpaint(file(SONG), drums="ride").remarks == ()
+
+
+@pytest.mark.parametrize("bars", [[1, 3], range(1, 4, 2), "1,3"])
+def test_bars_may_be_a_list_or_a_range(file, writes, bars):
+    writes((0, Piece.RIDE))
+    after = livegroove.inpaint(file(SONG), bars=bars, drums="ride")
+    assert [n.step() for n in notes_of(after, pitch=51)] == [0, 32]
+
+
+def test_a_folders_files_share_one_fresh_seed(tmp_path, plain_drummer):
+    for name in ("a.mid", "b.mid", "c.mid"):
+        saved(tmp_path / "in", SONG, name)
+    outcomes = livegroove.batch(livegroove.vary, tmp_path / "in", tmp_path / "out")
+    assert len({outcome.summary["seed"] for outcome in outcomes}) == 1

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -13,6 +14,7 @@ import click
 import pytest
 
 import livegroove
+from livegroove.api.workers import spread
 from livegroove.cli import COMMANDS, SECTIONS, main
 from livegroove.cli import livegroove as group
 from tests.support.midi_files import midi, notes_of, raw_midi, rock, saved
@@ -126,6 +128,9 @@ def test_count_fills_a_folder(run, tmp_path):
         ("humanize . -o in.mid", "in.mid is a file"),
         ("humanize in.mid -o in.mid/out.mid", "Could not write"),
         ("humanize in.mid -o out.wav", "render makes .wav"),
+        ("humanize in.mid -o out.MP3", "name it .mid"),
+        ("humanize in.mid -o song.als", "name it .mid"),
+        ("humanize ~take.mid -o out.mid", "~take.mid: Cannot read it"),
         ("humanize in.mid -o out.mid --model text.mid", "text.mid"),
         ("humanize . -o out --style rok", "did you mean 'rock'"),
         ("generate -o out.mid --length 99999999999", "1 to 50,000"),
@@ -205,3 +210,35 @@ def test_ctrl_c_is_one_line_and_leaves_only_whole_files(tmp_path, jobs):
         assert process.communicate(timeout=60)[1] == b"livegroove: Interrupted.\n"
     assert process.returncode == 130
     assert {len(notes_of(path)) for path in (tmp_path / "out").iterdir()} == {32 * 12}
+
+
+def test_a_count_of_one_is_still_a_list(run):
+    assert len(json.loads(run("generate -o ideas --count 1 --length 1 --json")[1])["files"]) == 1
+
+
+def test_one_file_may_be_sent_to_a_folder(run, tmp_path):
+    for line in ("generate --length 1", "render in.mid --format png", "convert in.mid"):
+        assert run(f"{line} -o out/")[0] == 0
+    assert listing(tmp_path / "out") == ["groove.mid", "in.mid", "in.png"]
+
+
+def dies_on_2(source, output):
+    if source.stem == "2":
+        os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+    return livegroove.convert(source, output)
+
+
+def test_a_killed_worker_costs_one_file(tmp_path):
+    for index in range(6):
+        saved(tmp_path / "clips", BEAT, f"{index}.mid")
+    outcomes = livegroove.batch(dies_on_2, tmp_path / "clips", tmp_path / "out", jobs=2)
+    assert [bool(o.error) for o in outcomes] == [False, False, True, False, False, False]
+    assert "2.mid: The process working on it was stopped" in outcomes[2].error
+    assert len(listing(tmp_path / "out")) == 5 and not multiprocessing.active_children()
+
+
+def test_losing_every_worker_is_an_error_and_a_jobs_own_error_is_raised():
+    with pytest.raises(livegroove.LivegrooveError, match="Every worker"):
+        list(spread(os._exit, [1, 2, 3], 2))
+    with pytest.raises(ValueError, match="boom"):
+        list(spread(int, ["1", "boom"], 2))

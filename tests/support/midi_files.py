@@ -2,6 +2,7 @@
 
 import io
 from collections import defaultdict, deque
+from functools import lru_cache
 from typing import NamedTuple
 
 import mido
@@ -90,19 +91,26 @@ def raw_midi(*bodies, division=PPQ, promised=None):
     return header + b"".join(b"MTrk" + len(body).to_bytes(4) + body for body in bodies)
 
 
-def loaded(source):
+def content_of(source):
     """From a path, bytes, or one of our clips or files."""
     source = getattr(source, "file", source)
     content = source.to_bytes() if hasattr(source, "to_bytes") else source
-    return mido.MidiFile(
-        file=io.BytesIO(content if type(content) is bytes else content.read_bytes())
-    )
+    return content if type(content) is bytes else content.read_bytes()
+
+
+def loaded(source):
+    return mido.MidiFile(file=io.BytesIO(content_of(source)))
 
 
 def events_of(source):
     """For each track, its (tick, message) pairs."""
+    return [list(events) for events in _events_in(content_of(source))]
+
+
+@lru_cache(maxsize=4)  # mido takes a second over a long file
+def _events_in(content):
     tracks = []
-    for track in loaded(source).tracks:
+    for track in loaded(content).tracks:
         tick, events = 0, []
         for each in track:
             tick += each.time
