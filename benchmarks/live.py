@@ -226,25 +226,27 @@ def next_beat() -> None:
             jam.accept(job, job.run(verbs), now_s)
         return job is not None
 
-    def respond(jam: Jam, eighth: int, now_s: float) -> None:
-        if jam.controls["mode"] == "generate":
-            jam.set("intensity", random.random(), now_s)
+    def respond(jam: Jam, change: str, beat: int, now_s: float) -> None:
+        if change == "note":
+            jam.hear(now_s, EIGHTHS[beat % 3], 90)
         else:
-            jam.hear(now_s, EIGHTHS[eighth % 3 if eighth % 4 else 0], 90)
+            jam.set(change, random.random(), now_s)
         assert plan(jam, now_s)
 
-    for mode in MODES[:4]:
+    knobs = [("generate", "intensity"), ("generate", "density")]
+    for mode, change in knobs + [(mode, "note") for mode in MODES[1:4]]:
         jam, times_s = Jam({**DEFAULTS, "mode": mode, "fills": 0}), []
         jam.do("play", 0.0)
-        for eighth in range(200):
-            now_s = jam.timeline.time_at(eighth / 2)
+        for beat in range(120):
+            if change == "note":
+                jam.hear(jam.timeline.time_at(beat), EIGHTHS[2 * beat % 4], 90)
+            now_s = jam.timeline.time_at(beat + 0.75)  # a note matters once the next beat is near
             while plan(jam, now_s):
                 pass
-            times_s.append(timed(respond, jam, eighth, now_s))
-        ours_s, base_s = median(times_s[80:]), median(timed(baseline, grid) for _ in range(20))
-        change = "A knob" if mode == "generate" else "A note"
+            times_s.append(timed(respond, jam, change, beat, now_s))
+        ours_s, base_s = median(times_s[40:]), median(timed(baseline, grid) for _ in range(20))
         figure = f"{1000 * ours_s:.2f} ms, {ours_s / base_s:.2f} x GrooVAE's shape"
-        row(f"{change} to the next beat ready, {mode}", figure, "0.1 x")
+        row(f"A new {change} to the next beat ready, {mode}", figure, "0.1 x")
 
 
 def main() -> None:

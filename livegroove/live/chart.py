@@ -28,6 +28,7 @@ class Slot:
     fill: Answer | None = None
     answered: bool = False  # until then, `steady` repeats an earlier bar
     asked: tuple[int, int] = (-1, -1)  # the plan's edition and the listener's, when last asked
+    near: bool = False  # so soon that what the player is doing now decides it
     role: str = "groove"
     strokes: Strokes = ()  # what will sound, in order, in jam beats
     sent: int = 0

@@ -14,8 +14,9 @@ from livegroove.controls import DEFAULTS, Values, find_action, find_control
 from livegroove.live import recollection
 from livegroove.live.asks import Answer
 from livegroove.live.desk import Desk
+from livegroove.live.job import Job
 from livegroove.live.modes import hears_keys
-from livegroove.live.plan import Job, Plan, Reader
+from livegroove.live.plan import Plan, Reader
 from livegroove.live.strokes import CLICK, NO_DRUM, NO_TAG, Stroke
 from livegroove.live.tape import Tape
 from livegroove.live.timeline import Timeline, Transport
@@ -212,6 +213,7 @@ class Jam:
 
     def _send(self) -> None:
         plan = self._plan
+        plan.present_beat = self.timeline.beat_at(self._desk.now_s + self._latency_s)
         for stroke in plan.take(self._frontier_beat):
             time_s = self.timeline.time_at(stroke.beat)
             if time_s - self._latency_s > self._desk.now_s - TOO_LATE_S:

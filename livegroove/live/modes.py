@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from livegroove.controls import Values
 from livegroove.drummer.intent import is_flat
-from livegroove.live.asks import Ask
+from livegroove.live.asks import Ask, Verbs, manner_of
+from livegroove.live.audition import Trial, audition
 from livegroove.live.listener import Heard, drums_of, onsets_of
 from livegroove.live.strokes import Stroke, Strokes, between, placed, shifted, step_of, to_hits
 from livegroove.rhythm.drums import ALL_DRUMS, DRUM_NAMES, Drum
@@ -16,6 +17,7 @@ from livegroove.rhythm.meter import STEPS_PER_BEAT, Bar, Meter
 
 ORDINARY_VELOCITY = 90  # of a player's louder notes
 RECENT_BARS = 4
+OPENING_BARS = 2  # twice over, so that it is taken for a pattern
 LONGEST_PHRASE_BARS = 16
 
 
@@ -45,7 +47,10 @@ class Moment:
     controls: Values
     bpm: float
     seed: int
+    near: bool  # the playing before this beat has been heard, and is no guess
+    started_beat: float  # where playing last began
     written: Written | None = None
+    verbs: Verbs | None = None  # given by the model's thread
 
     @property
     def step(self) -> int:
@@ -57,9 +62,32 @@ class Moment:
         steps = self.step + STEPS_PER_BEAT - self.heard.first_step
         return bool(self.heard.cells) and steps > self.heard.bar_steps
 
+    @property
+    def underway(self) -> bool:
+        """It has just played a bar through, so to stop and listen would leave a hole."""
+        return any(
+            bar.start_beat >= self.started_beat and stroke.beat > bar.meter.length_beats / 2
+            for bar in self.recent[-1:]
+            for stroke in bar.strokes
+        )
+
     def player(self, bar: PlayedBar) -> Strokes:
         """The player's part in a bar, as far as it was heard and then as it is expected."""
         return shifted(self.heard.part(*bar.steps), -bar.start_beat)
+
+    @property
+    def previous(self) -> PlayedBar:
+        return PlayedBar(self.bar.start_beat - self.bar.meter.length_beats, self.bar.meter, ())
+
+    def opening(
+        self, theirs: Strokes = (), drums: frozenset[Drum] = ALL_DRUMS, rhythm: Strokes = ()
+    ) -> list[PlayedBar]:
+        """A bar to go on from, as if it had just been played."""
+        assert self.verbs
+        bar = Bar(self.bar.meter, round(self.bpm, -1))
+        style = manner_of(self.controls, self.seed).style
+        trial = Trial(bar, style, self.seed, theirs, drums, rhythm)
+        return [self.previous._replace(strokes=audition(self.verbs, trial))] * OPENING_BARS
 
     def ask(
         self,
@@ -109,7 +137,7 @@ def sounding(bars: Iterable[PlayedBar]) -> list[PlayedBar]:
 
 
 def generate(now: Moment) -> Ask | None:
-    return now.ask("inpaint", now.theme, now.bar.strokes)
+    return now.ask("inpaint", now.theme or now.opening(), now.bar.strokes)
 
 
 def humanize(now: Moment) -> Ask | None:
@@ -140,7 +168,7 @@ def accompany(now: Moment) -> Ask | None:
     taken = {Drum(stroke.drum) for stroke in drums_of(now.heard.lately)}
     if taken & DRUM_NAMES["hat"]:
         taken |= DRUM_NAMES["hat"]
-    if not (taken and now.has_heard_a_bar):
+    if not (now.underway or (taken and now.has_heard_a_bar)):
         return None
 
     def together(bar: PlayedBar) -> PlayedBar:
@@ -149,12 +177,18 @@ def accompany(now: Moment) -> Ask | None:
         return bar._replace(strokes=(*own, *theirs))
 
     # Bars that the player had alone would show the other drums as resting.
-    before = [together(bar) for bar in sounding(now.recent)]
-    return now.ask("inpaint", before, together(now.bar).strokes, ALL_DRUMS - taken)
+    free = ALL_DRUMS - taken
+    before = sounding(now.recent) or now.opening(together(now.previous).strokes, free)
+    return now.ask("inpaint", [*map(together, before)], together(now.bar).strokes, free)
 
 
 def drumify(now: Moment) -> Ask | None:
-    return _to_rhythm(now, sounding(now.recent), now.player) if now.has_heard_a_bar else None
+    if not now.has_heard_a_bar:
+        return now.ask("inpaint", sounding(now.recent), now.bar.strokes) if now.underway else None
+    if not (before := sounding(now.recent)):  # the hands keep time, and the foot takes the rhythm
+        hands = tuple(s for s in now.opening()[0].strokes if s.drum != Drum.KICK)
+        before = now.opening(hands, DRUM_NAMES["kick"], onsets_of(now.player(now.previous)))
+    return _to_rhythm(now, before, now.player)
 
 
 def trade(now: Moment) -> Ask | None:
@@ -164,7 +198,9 @@ def trade(now: Moment) -> Ask | None:
     length_beats = now.bar.meter.length_beats
     answered = [bar for bar in now.recent if bar.start_beat > call[-1].start_beat]
     if hears_keys(now.controls):  # there are no drums to answer, so it plays the call's rhythm back
-        turn_beats = (len(call) + _breath_bars(now, len(call))) * length_beats
+        first_step = call[0].steps[0]
+        breath_bars = _breath_steps(now, first_step, len(call)) // now.heard.bar_steps
+        turn_beats = (len(call) + breath_bars) * length_beats
         return _to_rhythm(
             now,
             sounding(answered),
@@ -199,16 +235,33 @@ def _call(now: Moment) -> list[PlayedBar]:
     last = next(filter(is_played, backs), 0)
     first = next((back for back in backs[last:] if not is_played(back)), backs[-1]) - 1
     bars = min(first - last + 1, LONGEST_PHRASE_BARS)
-    if not 0 < last - _breath_bars(now, bars) <= bars:
+    breath_steps = _breath_steps(now, bar_step - (last + bars - 1) * steps, bars)
+    if not 0 < last - breath_steps // steps <= bars:
+        return []
+    if last == 1 and breath_steps and not (now.near and now.step - bar_step >= breath_steps):
         return []
     meter = now.bar.meter
     starts = (now.bar.start_beat - back * meter.length_beats for back in range(last, last + bars))
     return [PlayedBar(start_beat, meter, ()) for start_beat in sorted(starts)]
 
 
-def _breath_bars(now: Moment, call_bars: int) -> int:
-    """A call of the expected length is answered at once. Only a silent bar shows another's end."""
-    return int(call_bars % int(now.controls["phrase"]) != 0)
+def _breath_steps(now: Moment, first_step: int, call_bars: int) -> int:
+    """How much silence shows that a call is over. One of the expected length needs none.
+
+    If each of its bars had gone on from the downbeat within a beat or two, that much will do, and
+    the answer keeps the form. Otherwise it takes a bar.
+    """
+    steps, cells = now.heard.bar_steps, now.heard.cells
+    if call_bars % int(now.controls["phrase"]) == 0:
+        return 0
+    lines = range(first_step, first_step + call_bars * steps, steps)
+    for silence in range(STEPS_PER_BEAT, steps // 2 + 1, STEPS_PER_BEAT):
+        # The last sixteenth is still to come when the next beat is settled.
+        if call_bars > 1 and all(
+            any(at + n in cells for n in range(1, silence - 1)) for at in lines
+        ):
+            return silence
+    return steps
 
 
 _MODES = {mode.__name__: mode for mode in (generate, humanize, accompany, drumify, trade)}

@@ -5,14 +5,15 @@ late model needs no special case: the last bar simply repeats.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
 from functools import partial
+from math import inf
 
 from livegroove.controls import DEFAULTS, Values
 from livegroove.live import modes
-from livegroove.live.asks import Answer, Ask, Verbs
+from livegroove.live.asks import Answer
 from livegroove.live.chart import EPSILON_BEATS, Chart, Measure, Slot
 from livegroove.live.cues import MODELLED_ROLES, Cues, arranged, in_jam_beats
+from livegroove.live.job import Job
 from livegroove.live.listener import Listener
 from livegroove.live.modes import RECENT_BARS, Moment, PlayedBar
 from livegroove.live.strokes import (
@@ -20,6 +21,7 @@ from livegroove.live.strokes import (
     Stroke,
     Strokes,
     between,
+    not_before,
     shifted,
     step_of,
     to_strokes,
@@ -30,30 +32,10 @@ from livegroove.rhythm.meter import Meter
 
 AHEAD_BEATS = (3.0, 8.0)  # a bar, within these bounds
 THEME_BARS = 4
+NEAR_BEATS = 0.375  # leaves the model 50 ms at 300 BPM, even if the beat's first hit is early
+GRACE_BEATS = 0.04  # a hit whose time and step are both longer past than this is left out
 
 Reader = Callable[[float, float], Iterable[Stroke]]  # the written part between two song beats
-
-
-@dataclass(frozen=True)
-class Job:
-    """One beat's work. It shares nothing that changes, so it runs without the jam's lock."""
-
-    slot: Slot
-    moment: Moment
-    kept: Answer | None  # the groove here, if a loop or a hold has settled it
-    fill_bar: PlayedBar | None  # in a fill: the bar so far, with the fill's earlier beats
-
-    def run(self, verbs: Verbs) -> tuple[Answer, Answer | None]:
-        ask = self.kept.ask if self.kept else modes.choose(self.moment)
-        steady = self._answer(ask, verbs) if ask else self.kept or Answer(listening=True)
-        if self.fill_bar is None:
-            return steady, None
-        return steady, self._answer(modes.fill(replace(self.moment, bar=self.fill_bar), ask), verbs)
-
-    def _answer(self, ask: Ask, verbs: Verbs) -> Answer:
-        if ask.verb == "humanize" and not ask.written:
-            return Answer(ask=ask)
-        return ask.answer(verbs, self.moment.controls)
 
 
 class Plan:
@@ -67,6 +49,7 @@ class Plan:
         self.counts_in = True
         self.reader: Reader | None = None
         self.floor_beat = first.start_beat  # where playing last began: nothing sounds before it
+        self.present_beat = -inf  # where a hit that is sent now would sound
         self.groove_bar = first.serial  # where the present groove began
         self.hold_bar = first.serial  # the last bar that was played before a hold
         self.loop: tuple[Groove, int] | None = None  # with a bar on which it starts
@@ -100,6 +83,9 @@ class Plan:
         for slot in self.slots:
             if slot.start_beat - 1 > until_beat:
                 break
+            if not slot.near and slot.start_beat - NEAR_BEATS <= until_beat:
+                slot.near = True
+                self.changes += 1
             while slot.sent < len(slot.strokes) and slot.strokes[slot.sent].beat <= until_beat:
                 slot.sent += 1
                 yield slot.strokes[slot.sent - 1]
@@ -115,8 +101,8 @@ class Plan:
     def next_event_beat(self, after_beat: float) -> float:
         """When `take` will next have something to do."""
         unsent = (slot.strokes[slot.sent].beat for slot in self.slots if slot.strokes[slot.sent :])
-        starts = (slot.start_beat for slot in self.slots if slot.start_beat > after_beat)
-        return min(min(unsent, default=after_beat + 1), next(starts, after_beat + 1))
+        marks = (slot.start_beat - (0 if slot.near else NEAR_BEATS) for slot in self.slots)
+        return min(after_beat + 1, *unsent, *(beat for beat in marks if beat > after_beat))
 
     def fall_silent(self) -> None:
         for slot in self.slots:
@@ -167,10 +153,10 @@ class Plan:
             self._arrange(slot)
 
     def next_job(self, bpm: float) -> Job | None:
-        """The soonest beat that is out of date. New notes date only the next: the rest can wait."""
-        edition = self._edition, self.listener.changes
-        for order, slot in enumerate(self.open_slots):
-            stale = slot.asked != edition if order == 0 else slot.asked[0] != edition[0]
+        """The soonest beat that is out of date. New notes date only a beat that is near."""
+        for slot in self.open_slots:
+            edition = self._edition, self.listener.changes if slot.near else -1
+            stale = slot.asked != edition
             if stale and slot.role in MODELLED_ROLES and (slot.role == "fill" or not self.loop):
                 slot.asked = edition
                 return self._job(slot, bpm)
@@ -208,12 +194,8 @@ class Plan:
             slot, previous, self.controls if own_phrases else None, self.counts_in
         )
         strokes = in_jam_beats(arranged(slot, self.controls), measure)
-        if slot.start_beat - 1 < self.floor_beat:  # an early first hit waits for the start
-            late_beat = self.floor_beat - HALF_STEP_BEATS - EPSILON_BEATS
-            strokes = tuple(
-                s.at(max(s.beat, self.floor_beat)) for s in strokes if s.beat > late_beat
-            )
-        slot.strokes = strokes
+        strokes = not_before(strokes, self.floor_beat, HALF_STEP_BEATS + EPSILON_BEATS)
+        slot.strokes = not_before(strokes, self.present_beat, GRACE_BEATS)
         self.changes += 1
 
     @property
@@ -255,7 +237,9 @@ class Plan:
             theme=tuple(map(_whole, self._theme_and_latest(earlier) if generating else ())),
             heard=self.listener.heard(step_of(measure.meter.length_beats)),
             controls=self.controls,
-            bpm=bpm,
+            bpm=round(bpm),  # a followed clock's jitter is no reason to ask again
+            near=slot.near,
+            started_beat=self.floor_beat,
             seed=self.seed,
             written=self._written(measure) if self._is_reading else None,
         )
@@ -264,7 +248,7 @@ class Plan:
         fill_bar = None
         if slot.role == "fill":
             fill_bar = _played(measure, [(s.role == "fill" and s.fill) or s.steady for s in before])
-        return Job(slot, moment, slot.steady if settled else None, fill_bar)
+        return Job(slot, moment, slot.steady, slot.fill, bool(settled), fill_bar)
 
     def _theme_and_latest(self, earlier: list[Measure]) -> list[Measure]:
         """The groove's first bars, which keep it from wandering, and then its latest."""

@@ -53,6 +53,16 @@ def between(strokes: Iterable[Stroke], start_beat: float, end_beat: float) -> St
     return tuple(stroke for stroke in strokes if stroke.step in steps)
 
 
+def not_before(strokes: Strokes, beat: float, grace_beats: float) -> Strokes:
+    """Of sorted strokes, an early one waits for the beat, and a missed one is left out.
+
+    Strokes of a flam that have fallen together, here or by swing, become one.
+    """
+    timely = (s for s in strokes if max(s.beat, s.step / STEPS_PER_BEAT) > beat - grace_beats)
+    waiting = (s.at(max(s.beat, beat)) for s in timely)
+    return tuple({(s.beat, s.piece): s for s in waiting}.values())
+
+
 def to_hits(strokes: Iterable[Stroke]) -> Hits:
     return placed((strokes, 0.0))
 

@@ -13,7 +13,7 @@ from livegroove.rhythm.drums import Piece
 from livegroove.rhythm.groove import Groove
 from livegroove.rhythm.hits import Hits
 from livegroove.rhythm.meter import Bar, Meter
-from tests.support.rehearsal import HAT, KICK, ROCK, SNARE, Rehearsal
+from tests.support.rehearsal import HAT, KICK, ROCK, SNARE, Rehearsal, velocity_at
 
 TOM, CRASH, STICK = Piece.LOW_TOM, Piece.CRASH, Piece.CROSS_STICK
 
@@ -57,7 +57,7 @@ def test_a_knob_bends_the_same_groove_from_the_next_beat():
     touched.set("intensity", 0.9)
     touched.until(11.7)
     assert touched.between(0, 6) == untouched.between(0, 6)
-    assert {hit.velocity for hit in touched.between(6, 12)} == {90}
+    assert {hit.velocity for hit in touched.between(6, 12)} == {velocity_at(0.9)} != {50}
     assert beats_of(touched, Piece.RIDE) == [6, 7, 8, 9, 10, 11]
     assert [n for n in touched.notes(0, 12) if n[1] != Piece.RIDE] == untouched.notes(0, 12)
 
@@ -163,7 +163,7 @@ def test_hold_repeats_two_bars_which_the_knobs_still_bend():
     rehearsal.until(39.5).do("hold").until(56)
     assert rehearsal.notes(8, 16) == rehearsal.notes(16, 24) == rehearsal.notes(32, 40)
     assert rehearsal.notes(8, 12) != rehearsal.notes(12, 16)
-    assert {hit.velocity for hit in rehearsal.between(28, 40)} == {20}
+    assert {hit.velocity for hit in rehearsal.between(28, 40)} == {velocity_at(0.2)}
     assert rehearsal.notes(40, 56) == playing().until(56).notes(40, 56)
 
 
@@ -219,7 +219,7 @@ def test_a_preset_waits_for_the_bar_line():
     rehearsal.jam.recall({"intensity": 1.0, "tempo": 60.0}, rehearsal.now_s)
     rehearsal.wait(6)
     assert {hit.velocity for hit in rehearsal.between(0, 8)} == {50}
-    assert {hit.velocity for hit in rehearsal.between(8, 12)} == {100}
+    assert {hit.velocity for hit in rehearsal.between(8, 12)} == {velocity_at(1)}
     assert rehearsal.jam.timeline.time_at(10) == pytest.approx(bar_line_s + 2)
     assert rehearsal.jam.controls["tempo"] == 60
 
@@ -258,6 +258,40 @@ def test_an_edited_loop_keeps_its_place_and_none_goes_back_to_the_mode():
     rehearsal.until(15)
     assert rehearsal.notes(4, 12) == [(0.5, TOM), (2, KICK), (3, SNARE), (7, CRASH)]
     assert len(rehearsal.notes(12, 15)) == 12
+
+
+@pytest.mark.parametrize("swapped", [3.86, 3.9, 3.93])
+def test_a_hit_that_a_change_has_made_overdue_is_given_a_time_that_can_be_met(swapped):
+    rehearsal = playing()
+    rehearsal.jam.loop(Groove(Hits.of([(2, KICK, 90)]), (Bar(),) * 2), 0, rehearsal.now_s)
+    swapped_s = rehearsal.until(swapped).now_s
+    flam = Hits.of([(3.88, SNARE, 40), (3.885, SNARE, 90)])
+    rehearsal.jam.loop(Groove(flam, (Bar(),) * 2), None, swapped_s)
+    snares = [
+        due for due in rehearsal.until(5).sent if due.stroke.piece == SNARE and due.stroke.beat > 3
+    ]
+    assert min(due.time_s for due in snares) >= swapped_s - 1e-9
+    assert [due.stroke.beat for due in snares] == pytest.approx(
+        [3.88, 3.885] if swapped < 3.88 else [swapped]
+    )
+
+
+def test_a_late_first_answer_plays_the_rest_of_its_beat_and_nothing_that_is_past():
+    rehearsal = playing(mode="humanize", humanize=0.0, click=False).until(0.5)
+    rehearsal.stalled = True
+    rehearsal.set("mode", "generate")
+    rehearsal.until(8.15).stalled = False
+    assert beats_of(rehearsal.until(9.7), HAT) == [8.5, 9, 9.5]
+
+
+@pytest.mark.parametrize("knob", ["intensity", "swing", "shuffle", "humanize", "mute_kick"])
+def test_a_knob_that_only_bends_does_not_trouble_the_model(knob):
+    rehearsal = playing().until(5.3)
+    before = rehearsal.jam.coming(rehearsal.now_s, 0, 4)
+    rehearsal.drummer.calls.clear()
+    rehearsal.set(knob, 1 if knob == "mute_kick" else 0.8)
+    assert rehearsal.jam.coming(rehearsal.now_s, 0, 4) != before
+    assert rehearsal.drummer.calls == []
 
 
 def test_the_view_shows_what_was_heard_played_and_is_coming():

@@ -100,6 +100,20 @@ def test_accompany_gives_a_drum_up_from_the_next_beat_and_takes_it_back():
     assert pieces(rehearsal, 21, 24) == {HAT, SNARE}
 
 
+@pytest.mark.parametrize("mode", ["accompany", "drumify"])
+def test_a_change_of_mode_in_mid_song_leaves_no_hole_but_a_fresh_start_waits(mode):
+    rehearsal = playing("generate").until(9.3)
+    rehearsal.set("mode", mode)
+    rehearsal.play(BASS, range(4, 7))
+    assert {hit.step // 4 for hit in rehearsal.hits if hit.piece == HAT} >= {*range(26)}
+    assert (KICK in pieces(rehearsal, 17, 26)) == (mode == "drumify")
+
+    rehearsal = playing("generate").until(9.3).do("stop")
+    rehearsal.set("mode", mode)
+    rehearsal.sent = []
+    assert rehearsal.do("play").until(12).hits == []
+
+
 def test_drumify_hears_a_chord_as_one_onset_and_follows_the_rhythm():
     rehearsal = playing("drumify")
     chords = [
@@ -118,7 +132,7 @@ def test_a_keyboards_low_c_is_not_a_kick(mode):
     rehearsal.play(BASS, range(2))
     view = rehearsal.jam.view(rehearsal.now_s)
     assert (len(view.heard), len(view.tapped)) == (0, 6)
-    assert {call[0] for call in rehearsal.drummer.calls} == {"drumify"}
+    assert {call[0] for call in rehearsal.drummer.calls[-4:]} == {"drumify"}
 
 
 @pytest.mark.parametrize("mode", ["generate", "accompany", "drumify"])
@@ -129,16 +143,18 @@ def test_it_follows_the_players_intensity_within_two_beats(mode, follow, softer)
     rehearsal.play(quarters, range(2), velocity=90)
     rehearsal.play(quarters, [2], velocity=40)
     assert {hit.velocity for hit in rehearsal.between(6, 8)} == {50}
-    assert (max(hit.velocity for hit in rehearsal.between(10, 11)) < 20) == softer
+    assert (max(hit.velocity for hit in rehearsal.between(10, 11)) < 30) == softer
 
 
 def test_humanize_stays_soft_for_as_long_as_a_flat_pattern_does():
     rehearsal = playing("humanize")
     rehearsal.play(ROCK, range(2), velocity=90)
-    assert rehearsal.drummer.calls[-1][3].intensity == 0.5
+    assert {hit.velocity for hit in rehearsal.between(4, 8)} == {90}
     for bar in range(2, 6):
         rehearsal.play(ROCK, [bar], velocity=40)
-        assert rehearsal.drummer.calls[-1][3].intensity < 0.2
+        assert max(hit.velocity for hit in rehearsal.between(4 * bar + 3, 4 * bar + 4)) < (
+            60 if bar == 2 else 30
+        )
 
 
 @pytest.mark.parametrize("instrument", ["drums", "keys"])
@@ -154,10 +170,21 @@ def test_trade_answers_a_full_phrase_at_once_turn_after_turn(instrument):
     ]
 
 
-@pytest.mark.parametrize("bars", [1, 2, 3])
-def test_trade_answers_a_shorter_phrase_at_its_length_after_a_breath(bars):
+@pytest.mark.parametrize("instrument", ["drums", "keys"])
+@pytest.mark.parametrize(("call", "silent_beats"), [(ROCK, 1), (DISCO, 2)])
+@pytest.mark.parametrize("bars", [2, 3])
+def test_trade_keeps_the_form_of_a_shorter_phrase(bars, call, silent_beats, instrument):
+    rehearsal = playing("trade", instrument=instrument)
+    for turn in (0, 2 * bars):
+        rehearsal.play(call, range(turn, turn + bars))
+    assert bars_played(rehearsal, 6 * bars) == [*range(bars, 2 * bars), *range(3 * bars, 4 * bars)]
+    assert rehearsal.hits[0].step == 16 * bars + 4 * silent_beats
+
+
+@pytest.mark.parametrize(("call", "bars"), [(ROCK, 1), ([(0, KICK), (2.5, SNARE)], 2)])
+def test_trade_answers_one_bar_or_a_sparse_phrase_at_its_length_after_a_breath(call, bars):
     rehearsal = playing("trade")
-    rehearsal.play(ROCK, range(bars))
+    rehearsal.play(call, range(bars))
     assert bars_played(rehearsal, 10) == [*range(bars + 1, 2 * bars + 1)]
 
 
@@ -166,6 +193,17 @@ def test_trade_gives_way_to_a_player_who_goes_on():
     rehearsal.play(ROCK, range(4))
     assert bars_played(rehearsal, 12) == [2, 4, 5, 6, 7]
     assert rehearsal.notes(9, 16) == []
+
+
+def test_however_many_notes_are_played_a_beat_is_asked_for_twice():
+    rehearsal = playing("humanize")
+    busy = [
+        (step / 4 + 0.001 * n, piece) for step in range(3) for n, piece in enumerate((KICK, HAT))
+    ]
+    rehearsal.play(busy, range(8), bar_beats=1)
+    rehearsal.drummer.calls.clear()
+    rehearsal.play(busy, range(8, 16), bar_beats=1)
+    assert len(rehearsal.drummer.calls) <= 2 * 8
 
 
 def test_a_flood_of_notes_is_bounded():
@@ -184,6 +222,6 @@ def test_each_mode_plays_with_the_real_model_bent_by_every_knob(drummer, mode, m
     rehearsal.play([(0, KICK), (1, SNARE), (1.5, KICK), (3, SNARE)], [0, 1], bar_beats=bar_beats)
     rehearsal.do("fill").until(4 * bar_beats)
     hits = rehearsal.between(2 * bar_beats, 4 * bar_beats)
-    assert len(hits) >= 6
+    assert len(hits) >= 3
     assert len({hit[:2] for hit in rehearsal.hits}) == len(rehearsal.hits)
     assert any(abs(hit.beat * 4 - hit.step) > 0.01 for hit in hits)

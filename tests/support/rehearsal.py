@@ -4,21 +4,30 @@ import random
 from dataclasses import replace
 
 from livegroove.controls import DEFAULTS
-from livegroove.drummer.manner import Take
+from livegroove.drummer.knobs import with_feel
+from livegroove.drummer.manner import Manner, Take
 from livegroove.live.asks import Verbs
 from livegroove.live.jam import Jam
 from livegroove.live.strokes import CLICK, step_of
 from livegroove.rhythm.drums import Piece
+from livegroove.rhythm.groove import Groove
 from livegroove.rhythm.hits import Hits
+from livegroove.rhythm.meter import Bar
 
 KICK, SNARE, HAT = Piece.KICK, Piece.SNARE, Piece.CLOSED_HAT
 ROCK = sorted([(0, KICK), (2.5, KICK), (1, SNARE), (3, SNARE), *((n / 2, HAT) for n in range(8))])
 
 
+def velocity_at(intensity):
+    """What the knob makes of the fake drummer's hits."""
+    hits = Hits.of([(0, KICK, 50)])
+    return with_feel(hits, Groove(hits, (Bar(),)), 1, Manner(intensity=intensity)).velocity[0]
+
+
 class FakeDrummer:
     """Hats on eighths, a kick on a sixteenth that the seed picks, and toms in a fill.
 
-    Velocity is 100 times intensity; density over a half adds a ride; every hit is off the grid.
+    Velocity is 50; density over a half adds a ride; every hit is off the grid.
     """
 
     def __init__(self):
@@ -50,16 +59,16 @@ class FakeDrummer:
         return Take(played, played)
 
     def _written(self, groove, region, manner, notes):
-        def played(notes, velocity):
+        def played(notes):
             chance = random.Random(manner.seed)
             new = Hits.of(
-                (region.start_beat + beat + chance.uniform(-0.1, 0.1), piece, velocity)
+                (region.start_beat + beat + chance.uniform(-0.1, 0.1), piece, 50)
                 for beat, piece in notes
             )
             return groove.with_hits(Hits.join(groove.hits, new[region.holds(new)]).in_order())
 
         added = [(0, Piece.RIDE)] * (manner.density > 0.5)
-        return Take(played(notes + added, max(1, round(100 * manner.intensity))), played(notes, 50))
+        return Take(played(notes + added), played(notes))
 
 
 class Rehearsal:
