@@ -1,11 +1,11 @@
 """How bars and hits are drawn."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import pairwise
 
 from PyQt6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
-from PyQt6.QtGui import QBrush, QLinearGradient, QPainter, QPainterPath, QPen, QPixmap
+from PyQt6.QtGui import QBrush, QLinearGradient, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
 from livegroove.rhythm.drums import Drum, Piece
 from livegroove.rhythm.groove import Groove, Region
@@ -34,6 +34,7 @@ class Scale:
     end_beat: float
     width_px: int
     height_px: int
+    ratio: float = 1.0  # of the screen's dots to pixels
 
     @cached_property
     def beat_px(self) -> float:
@@ -125,17 +126,36 @@ def draw_hit(painter: QPainter, hit: Hit, look: Look, scale: Scale, dim: bool = 
     drum = DRUM_OF[hit.piece]
     half_px = round(2 * half_height_px(hit.velocity, scale.lane_px)) / 2
     thick_px = 5.0 if scale.beat_px > 90 else 4.0 if scale.beat_px > 40 else 3.0
-    origin = QPointF(scale.x(hit.beat), scale.y(drum))
+    x, y, ratio = scale.x(hit.beat), scale.y(drum), scale.ratio
     if look is Look.TAPPED:  # no drum, so it has no lane
-        look, half_px, origin = Look.HEARD, half_px / 5, QPointF(origin.x(), RULER_PX - 4)
-    painter.translate(origin)
+        look, half_px, y = Look.HEARD, half_px / 5, RULER_PX - 4
+    # Hits fall on half pixels, which a plain screen shows by smoothing.
+    dot, part = divmod(round(2 * x * ratio) / 2 if ratio < 2 else round(x * ratio), 1)
+    image, left, top = _stamp((drum, hit.piece in DIAMONDS, look, half_px, thick_px), ratio, part)
     painter.setOpacity(OPACITY.get(look, 1.0) * (0.25 if dim and look is not Look.HEARD else 1.0))
-    for path, brush in picture(drum, hit.piece in DIAMONDS, look, half_px, thick_px):
-        painter.fillPath(path, brush)
-    painter.translate(-origin)
+    painter.drawPixmap(QPointF((dot + left) / ratio, (round(y * ratio) + top) / ratio), image)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
+def _stamp(
+    shape: tuple[Drum, bool, Look, float, float], ratio: float, part: float
+) -> tuple[QPixmap, int, int]:
+    """A hit's picture in the screen's own dots, and where its corner lies from the hit."""
+    paths = picture(*shape)
+    place = QTransform(ratio, 0, 0, ratio, part, 0)
+    box = reduce(QRect.united, (place.mapRect(p.boundingRect()).toAlignedRect() for p, _ in paths))
+    image = QPixmap(box.size())
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(-box.topLeft())
+        painter.setTransform(place, combine=True)
+        for path, brush in paths:
+            painter.fillPath(path, brush)
+    image.setDevicePixelRatio(ratio)
+    return image, box.left(), box.top()
+
+
 def picture(
     drum: Drum, diamond: bool, look: Look, half_px: float, thick_px: float
 ) -> list[tuple[QPainterPath, QBrush]]:

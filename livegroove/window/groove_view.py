@@ -32,7 +32,8 @@ class GrooveView(QWidget):
 
     @property
     def scale(self) -> Scale:
-        return Scale(self.page.start_beat, self.page.end_beat, self.width(), self.height())
+        page, ratio = self.page, self.devicePixelRatioF()
+        return Scale(page.start_beat, page.end_beat, self.width(), self.height(), ratio)
 
     def show_page(self, page: Page) -> None:
         old, self.page = self.page, page
@@ -84,8 +85,9 @@ class GrooveView(QWidget):
             drawing.draw_numbers(painter, self.page, scale)
             self._draw_selection(painter, scale)
             start, end = scale.beat(box.left() - REACH_PX), scale.beat(box.right() + LEAD_PX)
+            whole = box == self.rect() and area.rectCount() == 1
             for mark in self.marks_between(start, end):
-                if not area.intersects(scale.reach(mark)):
+                if not (whole or area.intersects(scale.reach(mark))):
                     continue
                 look, dim = mark.look_at(now_beat), DRUM_OF[mark.hit.piece] in self.silent
                 drawing.draw_hit(painter, mark.hit, look, scale, dim)
@@ -101,8 +103,7 @@ class GrooveView(QWidget):
                 self._draw_invitation(painter)
 
     def _grid_image(self, scale: Scale) -> QPixmap:
-        ratio = self.devicePixelRatioF()
-        key = (self.page.ruling, scale, ratio)
+        key, ratio = (self.page.ruling, scale), scale.ratio
         if key != self._grid[0]:
             image = QPixmap(self.size() * ratio)
             image.setDevicePixelRatio(ratio)
