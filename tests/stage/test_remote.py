@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
 
@@ -12,6 +11,7 @@ from livegroove.files.settings import load_settings, update_settings
 from livegroove.stage import remote as remote_module
 from livegroove.stage.remote import Remote, address_file
 from tests.support.jack import wait_for
+from tests.support.serving import no_engine_left
 
 pytest_plugins = ["tests.support.jack", "tests.support.serving"]
 
@@ -37,9 +37,10 @@ def open_remote(rig):
         wait_for(lambda: remotes[-1].snapshot.connected, "the engine")
         return remotes[-1]
 
-    yield open_one
-    for remote in remotes:
-        remote.close()
+    with no_engine_left(address_file().parent):
+        yield open_one
+        for remote in remotes:
+            remote.close()
 
 
 def test_a_killed_engine_comes_back_in_time_and_leaves_no_note_hanging(jack, rig, open_remote):
@@ -78,18 +79,24 @@ def test_the_beat_outlives_a_killed_window_and_the_next_one_takes_it_over(rig, o
     with subprocess.Popen([sys.executable, "-c", WINDOW], stdout=subprocess.PIPE) as window:
         pid = int(window.stdout.readline())
         window.kill()
-    try:
-        assert rig.client.wait_for_hits()
-        assert address_file().stat().st_mode & 0o077 == 0
-        remote = open_remote()
-        assert (remote.snapshot.engine_pid, remote.snapshot.jam.playing) == (pid, True)
-        remote.close()
-        wait_for(lambda: not address_file().exists(), "the engine to end")
-    except BaseException:
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGTERM)
-        raise
+    assert rig.client.wait_for_hits()
+    assert address_file().stat().st_mode & 0o077 == 0
+    remote = open_remote()
+    assert (remote.snapshot.engine_pid, remote.snapshot.jam.playing) == (pid, True)
+    remote.close()
+    wait_for(lambda: not address_file().exists(), "the engine to end")
     wait_for(lambda: load_settings().controls["tempo"] == 280, "the controls to be saved")
+
+
+def test_an_engine_that_a_test_leaves_playing_is_ended(open_remote):
+    command = [sys.executable, "-c", WINDOW]
+    with (
+        no_engine_left(address_file().parent),
+        subprocess.Popen(command, stdout=subprocess.PIPE) as window,
+    ):
+        assert window.stdout.readline()
+        window.kill()
+    wait_for(lambda: not address_file().exists(), "the engine to end")
 
 
 def test_nonsense_from_the_window_is_named_and_changes_nothing(open_remote):

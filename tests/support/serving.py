@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 import pytest
@@ -15,6 +15,26 @@ from pythonosc.udp_client import SimpleUDPClient
 
 from livegroove.stage.engine import Engine
 from tests.support.jack import wait_for
+
+# Once its input is closed, this tells the engine of one settings folder to quit.
+SWEEPER = """
+import contextlib, json, multiprocessing.connection as links, pathlib, sys
+sys.stdin.read()
+with contextlib.suppress(OSError, EOFError):
+    said = json.loads(pathlib.Path(sys.argv[1], "engine.json").read_text())
+    with links.Client(said["address"], authkey=bytes.fromhex(said["key"])) as engine:
+        engine.send(("quit",))
+        while engine.poll(10):
+            engine.recv_bytes()
+"""
+
+
+@contextmanager
+def no_engine_left(home):
+    """An engine outlives its window on purpose. This ends it, even if pytest is killed."""
+    command = [sys.executable, "-S", "-c", SWEEPER, home]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
+        yield
 
 
 class Arrival(NamedTuple):

@@ -7,7 +7,7 @@ import pytest
 
 from livegroove.files.settings import update_settings
 from livegroove.stage.remote import Remote
-from tests.support.serving import Client
+from tests.support.serving import Client, no_engine_left
 
 
 def free_port():
@@ -19,7 +19,7 @@ def free_port():
 @contextmanager
 def private_room(home):
     """Inside, an engine touches no MIDI port, no sound card and no usual UDP port."""
-    with closing(Client()) as room, pytest.MonkeyPatch.context() as patch:
+    with no_engine_left(home), closing(Client()) as room, pytest.MonkeyPatch.context() as patch:
         room.port, room.device_port = free_port(), free_port()
         patch.setenv("LIVEGROOVE_HOME", str(home))
         patch.setenv("LIVEGROOVE_DEVICE_PORT", str(room.device_port))
