@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from livegroove.controls import Values
 from livegroove.drummer.intent import is_flat
 from livegroove.live.asks import Ask, Verbs, manner_of
-from livegroove.live.audition import Trial, audition
+from livegroove.live.audition import SNARE_VELOCITY, Trial, audition
 from livegroove.live.listener import Heard, drums_of, onsets_of
 from livegroove.live.strokes import Stroke, Strokes, between, placed, shifted, step_of, to_hits
 from livegroove.rhythm.drums import ALL_DRUMS, DRUM_NAMES, Drum
@@ -185,10 +185,19 @@ def accompany(now: Moment) -> Ask | None:
 def drumify(now: Moment) -> Ask | None:
     if not now.has_heard_a_bar:
         return now.ask("inpaint", sounding(now.recent), now.bar.strokes) if now.underway else None
-    if not (before := sounding(now.recent)):  # the hands keep time, and the foot takes the rhythm
-        hands = tuple(s for s in now.opening()[0].strokes if s.drum != Drum.KICK)
-        before = now.opening(hands, DRUM_NAMES["kick"], onsets_of(now.player(now.previous)))
-    return _to_rhythm(now, before, now.player)
+    # The hands keep time, and the foot takes the rhythm. Left to follow it, they lose the backbeat.
+    hands = tuple(s for s in now.opening()[0].strokes if s.drum != Drum.KICK)
+    accents = tuple(s for s in hands if s.drum == Drum.SNARE and s.velocity >= SNARE_VELOCITY)
+
+    def rhythm(bar: PlayedBar) -> Strokes:
+        theirs = now.player(bar)
+        steps = {stroke.step for stroke in theirs}
+        return (*theirs, *(accent for accent in accents if accent.step not in steps))
+
+    before = sounding(now.recent) or now.opening(
+        hands, DRUM_NAMES["kick"], onsets_of(rhythm(now.previous))
+    )
+    return _to_rhythm(now, before, rhythm)
 
 
 def trade(now: Moment) -> Ask | None:

@@ -77,3 +77,11 @@ def test_a_thin_fill_is_tried_again():
 
     rehearsal = Rehearsal(Hesitant().verbs, fills=1, phrase=2).do("play").until(9)
     assert rehearsal.notes(7, 8) == SOLO[:4]
+
+
+def test_drumify_is_told_the_backbeat_along_with_a_rhythm_that_lacks_it():
+    drummer = FakeDrummer()
+    verbs = drummer.verbs._replace(inpaint=taking_turns(ROCK)[0].inpaint)
+    rehearsal = Rehearsal(verbs, mode="drumify").do("play")
+    rehearsal.play([(0, KICK), (1.5, KICK), (3, KICK)], range(4))
+    assert sorted(drummer.calls[-1][4].between(0, 4).beat) == pytest.approx([0, 1, 1.5, 3])
