@@ -20,7 +20,15 @@ from livegroove.files.atomic import write_atomically
 from livegroove.trainer.network import Network, Sizes
 
 Shape = tuple[int | str, ...]  # a name stands for a length that varies
-LENGTHS = {"sheet": 48, "window": 20, "steps": 8, "bars": 3, "n": 3}  # to trace with
+LENGTHS = {
+    "sheet": 48,
+    "window": 20,
+    "steps": 8,
+    "bars": 3,
+    "n": 3,
+    "lanes": 2,
+    "lane_drums": 18,
+}  # to trace with
 WHOLE_NUMBERS = {"style", "steps", "in_bar", "relations", "bar", "bar_steps"}
 
 
@@ -31,6 +39,7 @@ def graph_inputs(sizes: Sizes) -> dict[str, dict[str, Shape]]:
             "sketch": (1, "window", DRUMS, SKETCH),
             "cues": (1, "window", CUES),
             "style": (1,),
+            "character": (1, sizes.cell + sizes.trunk),
             "steps": ("window",),
             "in_bar": ("window", 3),
             "relations": ("window", "sheet"),
@@ -38,12 +47,12 @@ def graph_inputs(sizes: Sizes) -> dict[str, dict[str, Shape]]:
             "bar_steps": ("bars", LONGEST_BAR_STEPS),
         },
         "step": {
-            "heard": (DRUMS, sizes.cell),
-            "lags": (DRUMS, LAGS * MARKS),
-            "chord_noise": (len(CHORDS),),
-            "settled": (DRUMS, GESTURES + 8),
-            "state": (1, sizes.memory),
-            "store": (1, sizes.memory),
+            "heard": ("lane_drums", sizes.cell),
+            "lags": ("lane_drums", LAGS * MARKS),
+            "chord_noise": ("lanes", len(CHORDS)),
+            "settled": ("lane_drums", GESTURES + 8),
+            "state": ("lanes", sizes.memory),
+            "store": ("lanes", sizes.memory),
         },
         "ornament": {"cells": ("n", sizes.cell), "earlier": ("n", 6), "noise": ("n", 2)},
         "encode": {"cells": ("steps", DRUMS, STROKES, 4)},
@@ -87,16 +96,24 @@ def to_onnx(graph: Graph, inputs: dict[str, Shape]) -> bytes:
     return exported.getvalue()
 
 
+def to_npz(tensors: dict[str, Tensor]) -> bytes:
+    packed = io.BytesIO()
+    np.savez(
+        packed, allow_pickle=False, **{name: x.numpy(force=True) for name, x in tensors.items()}
+    )
+    return packed.getvalue()
+
+
 def export(network: Network, path: Path) -> None:
     """Weights are rounded to 16 bits first, which halves the file. Both runtimes compute in 32."""
     network = copy.deepcopy(network).cpu()
     halves = {name: weight.half() for name, weight in network.state_dict().items()}
     network.load_state_dict(halves)
-    weights = io.BytesIO()
-    np.savez(weights, allow_pickle=False, **{name: half.numpy() for name, half in halves.items()})
+    characters = network.prior(torch.arange(network.sizes.characters))
     members = {
         "model.json": json.dumps({"format": FORMAT, "sizes": asdict(network.sizes)}).encode(),
-        "weights.npz": weights.getvalue(),
+        "weights.npz": to_npz(halves),
+        "prior.npz": to_npz({"characters": characters, "about": network.prior.about}),
     }
     for name, inputs in graph_inputs(network.sizes).items():
         members[f"{name}.onnx"] = to_onnx(Graph(network, name), inputs)

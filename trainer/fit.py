@@ -2,8 +2,8 @@
 
 import io
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,8 +16,7 @@ from livegroove.files.atomic import write_atomically
 CHECKPOINT_EVERY = 250
 
 
-@dataclass(frozen=True)
-class Schedule:
+class Schedule(NamedTuple):
     updates: int
     rate: float
     weight_decay: float
@@ -64,7 +63,8 @@ def fit(
     checkpoint: Path,
 ) -> None:
     """Train `module` from where the checkpoint left off, and leave it with its averaged weights."""
-    matrices, others = [], []
+    matrices: list[nn.Parameter] = []
+    others: list[nn.Parameter] = []
     for name, parameter in module.named_parameters():
         is_matrix = "weight" in name and parameter.ndim == 2 and min(parameter.shape) >= 48
         (matrices if is_matrix else others).append(parameter)

@@ -58,7 +58,9 @@ def losses(network: Network, batch: Batch) -> dict[str, Tensor]:
         tensor(batch.sheet),
         sketches(network, cells, tensor(batch.blur)),
         tensor(cues(*np.broadcast_arrays(batch.bpm[:, None], batch.fill, batch.blur[:, None]))),
-        *map(tensor, (batch.style, *where.for_listener)),
+        tensor(batch.style),
+        network.prior(tensor(batch.character)),
+        *map(tensor, where.for_listener),
     )
     player = network.player
     lags = tensor(batch.played[:, where.lags]).transpose(2, 3).flatten(3)
@@ -92,7 +94,9 @@ def losses(network: Network, batch: Batch) -> dict[str, Tensor]:
 
     hit = F.binary_cross_entropy_with_logits(estimate[..., HIT], main[..., HIT], reduction="none")
     how = F.cross_entropy(guess[:, ARTICULATION:], articulation, reduction="none")
-    untold = tensor(np.where(batch.style == NO_STYLE, batch.true_style, NO_STYLE))
+    untold = tensor(
+        np.where((batch.style == NO_STYLE) & (batch.character < 0), batch.true_style, NO_STYLE)
+    )
     style = F.cross_entropy(style_logits, untold, ignore_index=NO_STYLE, reduction="sum")
     chord_logits = chord_logits[open_steps] + bounds
     sums = {

@@ -1,11 +1,8 @@
 """A model file as a torch network, which is how it runs on a GPU."""
 
-import io
-import zipfile
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import torch
 from numpy.typing import NDArray
 
@@ -23,9 +20,9 @@ def torch_device(name: str) -> torch.device:
 def load_network(file: ModelFile) -> Network:
     try:
         network = Network(Sizes(**file.sizes()))
-        weights = np.load(io.BytesIO(file.read("weights.npz")), allow_pickle=False)
+        weights = file.arrays("weights.npz")
         network.load_state_dict({name: torch.from_numpy(weights[name]) for name in weights})
-    except (ValueError, RuntimeError, EOFError, zipfile.BadZipFile) as error:
+    except (TypeError, RuntimeError) as error:
         raise file.damaged() from error
     return network.eval()
 

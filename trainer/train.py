@@ -36,8 +36,10 @@ def train(
     """First the latent, and then the listener and player. Run again, it carries on."""
     torch.set_flush_denormal(True)  # decayed weights would otherwise slow a CPU many times over
     torch.manual_seed(recipe.seed)
-    network = Network(recipe.sizes).to(device)
     examples = Examples(performances)
+    characters = torch.from_numpy(examples.characters())
+    network = Network(replace(recipe.sizes, characters=len(characters))).to(device)
+    network.prior.about.copy_(characters)
 
     def latent_loss(rng: np.random.Generator) -> Tensor:
         beats = torch.from_numpy(examples.beats(rng, recipe.latent_beats))
@@ -46,10 +48,12 @@ def train(
     def playing_loss(rng: np.random.Generator) -> Tensor:
         return total_loss(network, examples.batch(rng, recipe.playing_steps))
 
-    playing = nn.ModuleDict({"listener": network.listener, "player": network.player})
+    playing = nn.ModuleDict(
+        {name: part for name, part in network.named_children() if name != "latent"}
+    )
     run = runs / _run_name(performances, recipe)
-    fit(network.latent, latent_loss, replace(recipe.latent, seed=recipe.seed), run / "latent.pt")
-    fit(playing, playing_loss, replace(recipe.playing, seed=recipe.seed), run / "playing.pt")
+    fit(network.latent, latent_loss, recipe.latent._replace(seed=recipe.seed), run / "latent.pt")
+    fit(playing, playing_loss, recipe.playing._replace(seed=recipe.seed), run / "playing.pt")
     return network
 
 

@@ -48,7 +48,7 @@ def pretrain(
             download(data)
     recipe = Recipe(seed=seed)
     if updates:
-        latent = replace(recipe.latent, updates=min(updates, recipe.latent.updates))
-        recipe = replace(recipe, latent=latent, playing=replace(recipe.playing, updates=updates))
+        latent = recipe.latent._replace(updates=min(updates, recipe.latent.updates))
+        recipe = replace(recipe, latent=latent, playing=recipe.playing._replace(updates=updates))
     export(train(read_dataset(data, "train"), recipe, runs, where), Path(output))
     click.echo(f"Wrote {output}")

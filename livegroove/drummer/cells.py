@@ -26,6 +26,9 @@ MARK_HIT, MARK_VELOCITY, MARK_OFFSET, MARK_EDGE, MARK_SPECIAL, MARK_ROLL = range
 MARK_LOOSE = MARK_EDGE  # in the rhythm's row: drums may also fall between its onsets
 KNOWN_WITH = [HIT, VELOCITY, OFFSET, ARTICULATION, ARTICULATION, OFFSET]  # for marks 4 and up
 
+# Short of half-way, so that rounding to a file's ticks cannot move a hit to another step.
+EARLIEST_STEPS, LATEST_STEPS = -0.499, 0.49
+
 
 def to_cells(hits: Hits, steps: int) -> Floats:
     grid = FlexibleGrid.encode(hits, steps, CAPACITIES, loudest_first=True)
@@ -35,12 +38,15 @@ def to_cells(hits: Hits, steps: int) -> Floats:
     return slots[:, SLOTS]
 
 
+def to_velocity(value: Floats) -> Floats:
+    return ((value + 1) * 64).clip(1, 127)
+
+
 def to_hits(cells: Floats) -> Hits:
     slots = np.empty((len(cells), DRUMS * STROKES, 4))
     slots[:, SLOTS] = cells
-    velocity = np.clip((slots[..., VELOCITY] + 1) * 64, 1, 127) / 127 * slots[..., HIT]
-    # Short of half-way, so that rounding to a file's ticks cannot move a hit to the next step.
-    offset_steps = np.clip(slots[..., OFFSET] / 2, -0.5, 0.49)
+    velocity = to_velocity(slots[..., VELOCITY]) / 127 * slots[..., HIT]
+    offset_steps = (slots[..., OFFSET] / 2).clip(EARLIEST_STEPS, LATEST_STEPS)
     articulation = slots[..., ARTICULATION].astype(np.int64)
     return FlexibleGrid(velocity, offset_steps, articulation, CAPACITIES, Hits.of()).decode()
 

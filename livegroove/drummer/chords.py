@@ -1,4 +1,4 @@
-"""The choices that the network makes at a step: which drums sound together, and how each is struck."""
+"""The network's choices at a step: which drums sound together, and how each is struck."""
 
 import numpy as np
 

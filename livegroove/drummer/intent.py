@@ -1,5 +1,7 @@
 """What a written part means, which humanizing must keep: triplets, swing, rolls and accents."""
 
+from statistics import median
+
 import numpy as np
 
 from livegroove.drummer.cells import DRUMS
@@ -11,6 +13,7 @@ SWUNG_STEPS = 0.15  # of a player, and usually so at that place in the beat
 OFF_GRID_STEPS = 0.28  # of a player, even once: nearer a triplet than anything else
 FLAT_VELOCITIES = 6  # a spread no wider than this is no accent
 LEAN_STEPS = 0.12  # the most that a note placed on purpose is moved
+MOST_RUSH_S = 0.03  # of a whole take; the drummers of the data are often 10 to 20 ms ahead
 TOUCH = 10.0  # the most that a written accent's velocity is changed
 
 
@@ -21,14 +24,14 @@ def offsets_steps(hits: Hits) -> Floats:
 def is_quantized(hits: Hits) -> bool:
     """Whether a machine placed the notes. Those between the beats may still be swung."""
     on_grid = np.abs(offsets_steps(hits)) < ON_GRID_STEPS / 3
+    if (count := int(on_grid.sum())) == len(hits) or count <= len(hits) / 4:
+        return count == len(hits)
     on_beat = hits.step % STEPS_PER_BEAT == 0
-    beats_hit = np.unique(hits.step[on_beat]).size
-    exact = np.unique(hits.step[on_beat & on_grid]).size
-    return bool(on_grid.all() or (exact >= 0.75 * beats_hit and on_grid.mean() > 0.25))
+    return len(set(hits.step[on_beat & on_grid])) >= 0.75 * len(set(hits.step[on_beat]))
 
 
 def is_flat(hits: Hits) -> bool:
-    return not len(hits) or bool(np.ptp(hits.velocity) <= FLAT_VELOCITIES)
+    return not len(hits) or bool(hits.velocity.max() - hits.velocity.min() <= FLAT_VELOCITIES)
 
 
 def placed_on_purpose(hits: Hits) -> tuple[Flags, Flags]:
@@ -37,15 +40,14 @@ def placed_on_purpose(hits: Hits) -> tuple[Flags, Flags]:
     A written roll's strokes on the sixteenths are not told, so that it has a lean to follow.
     """
     offset = offsets_steps(hits)
-    _, cell, strokes = np.unique(
-        hits.step * DRUMS + hits.drum, return_inverse=True, return_counts=True
-    )
+    cell = (hits.step - hits.step.min()) * DRUMS + hits.drum
+    strokes = np.bincount(cell)
     if is_quantized(hits):
         meant = np.abs(offset) > ON_GRID_STEPS
         off_grid = np.bincount(cell, meant)[cell]
         return off_grid > 0, off_grid == strokes[cell]
     phase = hits.step % STEPS_PER_BEAT
-    usual = np.array([np.median(offset[phase == at]) if at in phase else 0 for at in range(4)])
+    usual = np.array([median(offset[phase == at].tolist() or [0]) for at in range(4)])
     swung = np.abs(usual - usual[0]) > SWUNG_STEPS
     on_purpose = (strokes[cell] > 1) | swung[phase] | (np.abs(offset) > OFF_GRID_STEPS)
     return on_purpose, on_purpose
@@ -68,6 +70,13 @@ def keep_timing(hits: Hits, on_purpose: Flags, told: Flags, offset_steps: Floats
     return np.asarray(beat)
 
 
+def in_time(offset_steps: Floats, on_beat: Flags, bpm: float) -> Floats:
+    """With a take's rush or drag as a whole held to what sits with the other tracks."""
+    most_steps = MOST_RUSH_S * bpm / 60 * STEPS_PER_BEAT
+    lean = np.median(offset_steps[on_beat]) if on_beat.any() else 0.0
+    return np.asarray(offset_steps - lean + np.clip(lean, -most_steps, most_steps))
+
+
 def keep_dynamics(hits: Hits, played: Floats, expected: Floats) -> Floats:
     """New velocities, from the drummer's own and their best estimate, which may be NaN.
 
@@ -77,10 +86,12 @@ def keep_dynamics(hits: Hits, played: Floats, expected: Floats) -> Floats:
     if is_flat(hits):
         return played
     velocity = hits.velocity + TOUCH * np.tanh((played - expected) / (2 * TOUCH))
-    for drum in np.unique(hits.drum):
+    for drum in set(hits.drum.tolist()):
         own = hits.drum == drum
-        if is_flat(hits[own]) and np.isfinite(expected[own]).any():
-            velocity[own] = hits.velocity[own] * (played[own] / np.nanmean(expected[own])) ** 0.5
+        usual = expected[own & np.isfinite(expected)]
+        if len(usual) and is_flat(hits[own]):
+            shaped = hits.velocity[own] * (played[own] / usual.mean()) ** 0.5
+            velocity[own] = shaped * min(1, 127 / shaped.max())
     return np.asarray(velocity)
 
 

@@ -10,6 +10,7 @@ from livegroove.rhythm.hits import Hits
 
 AT_ONCE_S = 0.03  # no hand strikes twice within this
 SAME_STROKE_S = 0.008  # two hits on one drum this close are heard as one
+BY_HAND = ~np.isin(np.arange(max(Piece) + 1), [Piece.KICK, Piece.PEDAL_HAT])
 
 
 def within_reach(hits: Hits, groove: Groove) -> Hits:
@@ -18,14 +19,15 @@ def within_reach(hits: Hits, groove: Groove) -> Hits:
     beats_a_s = max(bar.bpm for bar in groove.bars) / 60
     piece, kept = hits.piece.copy(), np.ones(len(hits), dtype=bool)
 
-    by_drum = np.argsort(hits.drum, kind="stable")
-    pairs = np.diff(hits.beat[by_drum]) < SAME_STROKE_S * beats_a_s
-    for first in np.flatnonzero(pairs & (np.diff(hits.drum[by_drum]) == 0)):
+    by_drum = hits.drum.argsort(kind="stable")
+    beat, drum = hits.beat[by_drum], hits.drum[by_drum]
+    pairs = (beat[1:] - beat[:-1] < SAME_STROKE_S * beats_a_s) & (drum[1:] == drum[:-1])
+    for first in pairs.nonzero()[0]:
         pair = by_drum[first : first + 2]
         kept[pair[hits.velocity[pair].argmin()]] = False
 
     while True:
-        sticks = np.flatnonzero(kept & (piece != Piece.KICK) & (piece != Piece.PEDAL_HAT))
+        sticks = (kept & BY_HAND[piece]).nonzero()[0]
         crowded = hits.beat[sticks[2:]] - hits.beat[sticks[:-2]] < AT_ONCE_S * beats_a_s
         if not crowded.any():
             return replace(hits, piece=piece)[kept]

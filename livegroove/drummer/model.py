@@ -1,9 +1,10 @@
 """Loading a model file, and running its graphs on a CPU or a GPU.
 
-The file is a zip of model.json, one ONNX file for each of GRAPHS, and the same weights for torch
-in weights.npz. Nothing in it is a pickle.
+The file is a zip of model.json, prior.npz, one ONNX file for each of GRAPHS, and the same weights
+for torch in weights.npz. Nothing in it is a pickle.
 """
 
+import io
 import json
 import threading
 import zipfile
@@ -17,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from livegroove import models
+from livegroove.drummer.prior import Prior
 from livegroove.errors import LivegrooveError, unknown_name
 from livegroove.rhythm.hits import Floats
 from livegroove.rhythm.styles import STYLES
@@ -26,6 +28,7 @@ SHIPPED = Path(models.__file__).with_name("drummer.groove")
 LARGEST_BYTES = 500_000_000  # unpacked
 DEVICES = ("cpu", "cuda", "mps")
 GRAPHS = ("listen", "step", "ornament", "encode", "decode")
+SIZES = ("cell", "trunk", "memory", "latent", "characters")
 
 LATENT = 32  # numbers for each four steps
 SKETCH = 7  # numbers a cell that the latent's decoder passes on
@@ -61,10 +64,20 @@ class ModelFile:
             about = json.loads(self.read("model.json"))
             if about["format"] > FORMAT:
                 raise LivegrooveError(f"{self.path} is from a newer livegroove; upgrade to use it.")
-            return {
-                name: int(about["sizes"][name]) for name in ("cell", "trunk", "memory", "latent")
-            }
+            return {name: int(about["sizes"][name]) for name in SIZES}
         except (ValueError, KeyError, TypeError) as error:
+            raise self.damaged() from error
+
+    def arrays(self, name: str) -> dict[str, NDArray[Any]]:
+        try:
+            return dict(np.load(io.BytesIO(self.read(name)), allow_pickle=False))
+        except (ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
+            raise self.damaged() from error
+
+    def prior(self) -> Prior:
+        try:
+            return Prior(**self.arrays("prior.npz"))
+        except TypeError as error:
             raise self.damaged() from error
 
     def damaged(self) -> LivegrooveError:
@@ -113,6 +126,7 @@ class Drummer:
 
     run: Run
     memory_size: int
+    prior: Prior
 
 
 def load_drummer(model: str | Path | None = None, device: str = "cpu") -> Drummer:
@@ -121,11 +135,11 @@ def load_drummer(model: str | Path | None = None, device: str = "cpu") -> Drumme
     file = ModelFile(Path(model).expanduser() if model else SHIPPED)
     memory_size = file.sizes()["memory"]
     if device == "cpu":
-        return Drummer(OnnxRuntime(file), memory_size)
+        return Drummer(OnnxRuntime(file), memory_size, file.prior())
     try:
         from livegroove.trainer.runtime import TorchRuntime
     except ModuleNotFoundError as error:
         raise LivegrooveError(
             f"The device {device!r} needs torch; install livegroove's `train` extra, or use cpu."
         ) from error
-    return Drummer(TorchRuntime(file, device), memory_size)
+    return Drummer(TorchRuntime(file, device), memory_size, file.prior())

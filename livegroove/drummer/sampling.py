@@ -3,6 +3,8 @@
 All chance is drawn here, so a seed gives the same notes on every runtime.
 """
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from livegroove.drummer import chords
@@ -19,107 +21,141 @@ from livegroove.drummer.cells import (
     STROKES,
     VELOCITY,
 )
+from livegroove.drummer.hearing import Hearing
 from livegroove.drummer.manner import Manner
 from livegroove.drummer.model import Drummer
-from livegroove.drummer.places import Places
+from livegroove.drummer.places import BAR_AGO, LAGS
 from livegroove.rhythm.hits import Floats
 
 # Writing a hit that is a little less likely than not matches more real playing than leaving it.
-LIKELY_ENOUGH_LOGIT = -0.4
+LIKELY_ENOUGH_LOGIT = -0.5
+# Temperature 1 is a little cooler than the network's own odds, since its slips feed on each other.
+# It invents a groove or a fill freely, keeps to a groove, and joins someone else's music plainly.
+INVENTING_HEAT, KEEPING_HEAT, JOINING_HEAT = 1.0, 0.8, 0.5
+REST_IN_FILL_LOGIT = -2.0  # the data's fills often stop short, where one should drive on
+FEEL_HEAT = np.array([0.8, 1.0], dtype=np.float32)  # velocity, offset
 ROLLS_LOGIT = 2.5  # at the top of the knob, for a flam or roll against a single stroke
+BARRED = 0.4 * chords.RULED_OUT  # never chosen, unless the sheet itself asks for it
+PLAYABLE = (BARRED * chords.UNPLAYABLE).astype(np.float32)
 
-
-def gumbel(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-    return -np.log(1e-20 - np.log(rng.random(shape, dtype=np.float32) + 1e-20))
-
-
-def playable_bounds(sheet: Floats) -> Floats:
-    bounds = chords.chord_bounds(sheet)
-    bounds[:, chords.UNPLAYABLE] += 0.4 * chords.RULED_OUT  # unless the sheet itself asks for it
-    return bounds
-
-
-def articulation_of(marks: Floats) -> Floats:
-    return marks[..., MARK_EDGE] + 2 * marks[..., MARK_SPECIAL]
-
-
-def gesture_bounds(given: Floats, rolls: float) -> Floats:
-    """(steps, drums, gestures): what the drums and the sheet rule out, and the knob's lean."""
-    other = articulation_of(given)[..., None] != chords.GESTURE_ARTICULATION
-    clashes = other * given[..., ARTICULATION, None] + chords.NO_SUCH_GESTURE
-    clashes += (given[..., MARK_ROLL, None] != chords.GESTURE_EXTRAS) * given[..., OFFSET, None]
-    lean = ROLLS_LOGIT * (2 * rolls - 1) if rolls > 0 else 0.4 * chords.RULED_OUT
-    bounds = chords.RULED_OUT * clashes + lean * (chords.GESTURE_EXTRAS > 0)
-    return np.asarray(bounds, dtype=np.float32)
+Played = tuple[Floats, Floats]  # cells, and the chance that each had of a hit
 
 
 def sample(
-    drummer: Drummer,
-    features: Floats,
-    sheet: Floats,
-    where: Places,
-    manner: Manner,
-    rng: np.random.Generator,
-) -> tuple[Floats, Floats]:
-    """Cells for as many steps as there are features, and the chance that each had of a hit."""
-    steps, heat = len(features), np.float32(manner.temperature)
-    window = sheet[where.steps[0] : where.steps[0] + steps]
-    given = window[:, :DRUMS]
-    chord_noise = playable_bounds(window)
+    drummer: Drummer, hearings: Sequence[Hearing], manner: Manner, rng: np.random.Generator
+) -> Iterable[Played]:
+    """Play windows of one length side by side. Arrays here are (steps, lanes, ...)."""
+    heat = np.float32(manner.temperature)
+    sheet = np.array([heard.given for heard in hearings]).swapaxes(0, 1)
+    given = sheet[:, :, :DRUMS]
+    chord_noise = chords.chord_bounds(sheet) + PLAYABLE
     if not given[..., HIT].all():
-        chord_noise += heat * gumbel(rng, chord_noise.shape)
-    feel_noise = heat * rng.standard_normal((STROKES, steps, DRUMS + 1, 2), dtype=np.float32)
-    settled = np.concatenate(
-        [
-            gesture_bounds(given, manner.rolls)
-            + heat * gumbel(rng, (steps, DRUMS, chords.GESTURES)),
-            feel_noise[0, :, DRUMS:].repeat(DRUMS, 1),  # shared by the limbs
-            feel_noise[0, :, :DRUMS],
-            1 - given[..., VELOCITY:ARTICULATION],
-            given[..., MARK_VELOCITY:MARK_EDGE],
-        ],
-        -1,
-    )
-
-    played = np.zeros((DRUMS, len(sheet) + 1, MARKS), dtype=np.float32)  # the last stays unknown
-    played[:, :-1] = sheet[:, :DRUMS].swapaxes(0, 1)
-    state = store = np.zeros((1, drummer.memory_size), dtype=np.float32)
-    rows = []
-    for i, step in enumerate(where.steps[:steps].tolist()):
-        lags = played.take(where.lags[i], 1).reshape(DRUMS, -1)
-        played[:, step], row, state, store = drummer.run(
-            "step", features[i], lags, chord_noise[i], settled[i], state, store
-        )
-        rows.append(row)
+        chord_heat = np.array([_chord_heat(heard) for heard in hearings]).T[..., None]
+        chord_noise += heat * chord_heat * _gumbel(rng, chord_noise.shape)
+        chord_noise[..., 0] += REST_IN_FILL_LOGIT * np.array([heard.fill for heard in hearings]).T
+    gesture_noise = _gesture_bounds(given, manner.rolls)
+    gesture_noise += heat * _gumbel(rng, gesture_noise.shape)
+    shared, *own = heat * FEEL_HEAT * rng.standard_normal((1 + STROKES, *given.shape[:3], 2), "f4")
+    settled = [
+        gesture_noise,
+        shared[:, :, :1].repeat(DRUMS, 2),  # by all the limbs
+        own[0],
+        1 - given[..., VELOCITY:ARTICULATION],
+        given[..., MARK_VELOCITY:MARK_EDGE],
+    ]
+    outcome = _play(drummer, hearings, chord_noise, np.concatenate(settled, -1))
 
     # A drum's outcome is its hit, velocity and offset; its chance; its gesture's marks; features.
-    outcome = np.array(rows)
     chance, how, thought = outcome[..., 3], outcome[..., 4 : 4 + MARKS], outcome[..., 4 + MARKS :]
-    cells = np.zeros((steps, DRUMS, STROKES, 4), dtype=np.float32)
-    cells[:, :, 0, :ARTICULATION] = outcome[..., :3]
-    cells[..., ARTICULATION] = articulation_of(how)[..., None]
+    cells = np.zeros((*chance.shape, STROKES, 4), dtype=np.float32)
+    cells[..., 0, :ARTICULATION] = outcome[..., :3]
+    cells[..., ARTICULATION] = _articulation(how)[..., None]
     extras = how[..., MARK_ROLL] * outcome[..., HIT] * (1 - given[..., HIT])
     for stroke in range(1, int(extras.max()) + 1):
-        at = np.nonzero(extras >= stroke)
-        earlier = cells[at][:, :2, :3].reshape(-1, 6)
-        (values,) = drummer.run("ornament", thought[at], earlier, feel_noise[stroke][at])
-        cells[(*at, stroke, HIT)] = 1
-        cells[(*at, stroke, VELOCITY)] = np.minimum(values[:, 0], earlier[:, VELOCITY])
-        cells[(*at, stroke, OFFSET)] = values[:, 1]
-    return cells, chance
+        at = extras >= stroke
+        strokes = cells[at]
+        earlier = strokes[:, :2, :3].reshape(-1, 6)
+        (values,) = drummer.run("ornament", thought[at], earlier, own[stroke][at])
+        strokes[:, stroke, HIT] = 1
+        strokes[:, stroke, VELOCITY] = np.minimum(values[:, 0], earlier[:, VELOCITY])
+        strokes[:, stroke, OFFSET] = values[:, 1]
+        cells[at] = strokes
+    return zip(cells.swapaxes(0, 1), chance.swapaxes(0, 1), strict=True)
 
 
-def best_estimate(estimate: Floats, window: Floats) -> tuple[Floats, Floats]:
+def best_estimate(heard: Hearing) -> Played:
     """The likely hits, with the median velocity and offset of each."""
-    given, logit = window[:, :DRUMS], estimate[..., HIT].clip(-15, 15)
-    score = (logit - LIKELY_ENOUGH_LOGIT) @ chords.CHORDS.T + playable_bounds(window)
-    cells = np.zeros((len(window), DRUMS, STROKES, 4), dtype=np.float32)
-    main = cells[:, :, 0]
-    main[..., HIT] = chords.CHORDS[score.argmax(1)]
-    feel = slice(VELOCITY, ARTICULATION)
+    estimate, given = heard.estimate[: len(heard.window)], heard.given[:, :DRUMS]
+    logit = estimate[..., HIT].clip(-15, 15)
+    score = (logit - LIKELY_ENOUGH_LOGIT) @ chords.CHORDS.T + chords.chord_bounds(heard.given)
+    cells = np.zeros((*logit.shape, STROKES, 4), dtype=np.float32)
+    main, feel = cells[:, :, 0], slice(VELOCITY, ARTICULATION)
+    main[..., HIT] = chords.CHORDS[(score + PLAYABLE).argmax(1)]
     main[..., feel] = np.where(
         given[..., feel], given[..., MARK_VELOCITY:MARK_EDGE], estimate[..., feel].clip(-1, 1)
     )
-    bounds = gesture_bounds(given, 0.5)[..., ::STROKES]
+    bounds = _gesture_bounds(given, 0.5)[..., ::STROKES]
     main[..., ARTICULATION] = (estimate[..., ARTICULATION:] + bounds).argmax(-1)
     return cells, 1 / (1 + np.exp(-logit))
+
+
+def _play(
+    drummer: Drummer, hearings: Sequence[Hearing], chord_noise: Floats, settled: Floats
+) -> Floats:
+    """Run the player step by step, on what it has just played."""
+    steps, lanes = chord_noise.shape[:2]
+    longest = max(len(heard.sheet) for heard in hearings) + 1  # lag -1 finds an unknown step
+    played = np.zeros((lanes, DRUMS, longest, MARKS), dtype=np.float32)
+    for lane, heard in zip(played, hearings, strict=True):
+        lane[:, : len(heard.sheet)] = heard.sheet[:, :DRUMS].swapaxes(0, 1)
+    marks = played.reshape(-1, MARKS)
+    first = longest * np.arange(lanes * DRUMS).reshape(lanes, DRUMS)
+    now = np.array([heard.places.steps[:steps] for heard in hearings]).T[..., None] + first
+    back = np.array([heard.places.lags[:steps] for heard in hearings]).swapaxes(0, 1)
+    back = back[:, :, None] + first[..., None]
+    features = np.concatenate([heard.features[:steps] for heard in hearings], 1)
+
+    state = store = np.zeros((lanes, drummer.memory_size), dtype=np.float32)
+    outcomes = []
+    for at, lags, heard_now, chord, rest in zip(
+        now.reshape(steps, -1),
+        back.reshape(steps, -1),
+        features,
+        chord_noise,
+        settled.reshape(steps, lanes * DRUMS, -1),
+        strict=True,
+    ):
+        earlier = marks.take(lags, 0).reshape(-1, LAGS * MARKS)
+        marks[at], outcome, state, store = drummer.run(
+            "step", heard_now, earlier, chord, rest, state, store
+        )
+        outcomes.append(outcome)
+    return np.array(outcomes).reshape(steps, lanes, DRUMS, -1)
+
+
+def _gumbel(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+    noise: Floats = -np.log(1e-20 - np.log(rng.random(shape, dtype=np.float32) + 1e-20))
+    return noise
+
+
+def _chord_heat(heard: Hearing) -> Floats:
+    """For each step, by whether the bar before has been played, or will have been by then."""
+    bar_ago = heard.places.lags[: len(heard.window), BAR_AGO]
+    played = (bar_ago >= heard.places.steps[0]) | heard.sheet[bar_ago, :DRUMS, HIT].all(1)
+    opening = INVENTING_HEAT if heard.blank else JOINING_HEAT
+    heat = np.where(played & (bar_ago >= 0), KEEPING_HEAT, opening)
+    return np.where(heard.fill, INVENTING_HEAT, heat).astype(np.float32)
+
+
+def _articulation(marks: Floats) -> Floats:
+    return marks[..., MARK_EDGE] + 2 * marks[..., MARK_SPECIAL]
+
+
+def _gesture_bounds(given: Floats, rolls: float) -> Floats:
+    """(..., drums, gestures): what the drums and the sheet rule out, and the knob's lean."""
+    other_way = _articulation(given)[..., None] != chords.GESTURE_ARTICULATION
+    other_count = given[..., MARK_ROLL, None] != chords.GESTURE_EXTRAS
+    clashes = other_way * given[..., ARTICULATION, None] + other_count * given[..., OFFSET, None]
+    lean = ROLLS_LOGIT * (2 * rolls - 1) if rolls > 0 else BARRED
+    always = chords.RULED_OUT * chords.NO_SUCH_GESTURE + lean * (chords.GESTURE_EXTRAS > 0)
+    return np.asarray(chords.RULED_OUT * clashes + always, dtype=np.float32)

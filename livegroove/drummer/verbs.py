@@ -1,5 +1,6 @@
 """What the drummer can be asked to do. Each verb sets a mask and calls the one operation."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,19 +9,24 @@ import numpy as np
 from livegroove.drummer import intent
 from livegroove.drummer.cells import (
     ARTICULATION,
+    EARLIEST_STEPS,
     HIT,
+    LATEST_STEPS,
     OFFSET,
     VELOCITY,
     rhythm_marks,
     to_cells,
     to_hits,
+    to_velocity,
 )
+from livegroove.drummer.hearing import Task, hear
 from livegroove.drummer.knobs import with_density, with_feel
 from livegroove.drummer.limbs import within_reach
 from livegroove.drummer.manner import Manner, Take
 from livegroove.drummer.model import LATENT, Drummer
-from livegroove.drummer.operation import THEME_BARS, Task, listen, operate, windows
-from livegroove.rhythm.drums import ARTICULATIONS, Drum
+from livegroove.drummer.operation import operate, windows
+from livegroove.drummer.reference import habit_gap, passage
+from livegroove.rhythm.drums import ARTICULATIONS
 from livegroove.rhythm.groove import Groove, Region
 from livegroove.rhythm.hits import Flags, Floats, Hits
 from livegroove.rhythm.meter import STEPS_PER_BEAT, Bar
@@ -100,49 +106,30 @@ def humanize(
     The hits outside it set the feel, unless `feel_from` does.
     """
     region = region or _whole(groove)
-    hits, steps = groove.hits, _steps(groove, region)
+    hits = groove.hits
     ahead = replace(region, end_beat=groove.length_beats) if region.open_ended else region
     unplayed = ahead.holds(hits) & hits.within(0, groove.length_beats)
-    written, around = hits[unplayed], hits[~unplayed]
+    written = hits[unplayed]
     chosen = region.holds(written)
     if not chosen.any():
         return Take(groove, groove)
 
-    lead = _passage(feel_from) if feel_from else Groove(Hits.of(), ())
-    task = replace(Task.of(lead.then(groove)), own_bars=1)
-    known = task.known[lead.length_steps :]
-    known[..., VELOCITY] = not (feel_from or intent.is_flat(around))
-    known[..., OFFSET] = not (feel_from or intent.is_quantized(around))
-    known[..., ARTICULATION] = _has_articulations(around)
     on_purpose, told = intent.placed_on_purpose(written)
-    at = written.step, written.drum
-    known[at] = True, False, False, _has_articulations(written)
-    known[(*at, OFFSET)] = told
-    if region.open_ended:
-        known[max(steps.stop, written.step.max() + 1) :] = False
-
-    steps = range(steps.start + lead.length_steps, steps.stop + lead.length_steps)
-    answer = operate(drummer, task, steps, replace(manner, rolls=0.5))
-    main = answer.cells[lead.length_steps :][at][:, 0]
-    expected = answer.expected[lead.length_steps :][at]
-    played, usual = (64 * (np.clip(x, -0.98, 1) + 1) for x in (main[:, VELOCITY], expected[:, 0]))
-    new_velocity = intent.keep_dynamics(written, played, usual)[chosen]
+    offset_steps, played, expected = _feel(
+        drummer, groove, region, unplayed, told, manner, feel_from
+    )
     old = written[chosen]
-    new_beat = intent.keep_timing(
-        old, on_purpose[chosen], told[chosen], main[chosen, OFFSET].clip(-0.99, 0.98) / 2
-    )
-    new_beat = new_beat.clip(
-        *((np.array([-0.495, 0.49]) + [old.step.min(), old.step.max()]) / STEPS_PER_BEAT)
-    )
+    beat = intent.keep_timing(old, on_purpose[chosen], told[chosen], offset_steps[chosen])
+    level = intent.keep_dynamics(written, played, expected)[chosen]
     new = Hits(
-        intent.keep_order(old, old.beat + timing * (new_beat - old.beat)),
+        intent.keep_order(old, old.beat + timing * (beat - old.beat)),
         old.piece,
-        np.rint(old.velocity + velocity * (new_velocity - old.velocity)).clip(1, 127).astype(int),
+        np.rint(old.velocity + velocity * (level - old.velocity)).clip(1, 127).astype(np.int64),
     )
 
     def in_place(new: Hits) -> Groove:
         beats, velocities = hits.beat.copy(), hits.velocity.copy()
-        index = np.flatnonzero(unplayed)[chosen]
+        index = unplayed.nonzero()[0][chosen]
         beats[index], velocities[index] = new.beat, new.velocity
         return groove.with_hits(Hits(beats, hits.piece, velocities))
 
@@ -157,7 +144,7 @@ def recognise_style(drummer: Drummer, groove: Groove) -> str:
         task = Task.of(groove)
         task.known[..., ARTICULATION] = _has_articulations(groove.hits)
         task.known[window.start : window.stop, :, VELOCITY:ARTICULATION] = False  # as in training
-        votes += listen(drummer, task, window, None).style_logits
+        votes += hear(drummer, task, window).style_logits
     return STYLES[votes.argmax()]
 
 
@@ -166,9 +153,8 @@ def _whole(groove: Groove) -> Region:
 
 
 def _steps(groove: Groove, region: Region) -> range:
-    beats = np.clip([region.start_beat, region.end_beat], 0, None)
-    start, stop = np.ceil(beats * STEPS_PER_BEAT).clip(0, groove.length_steps).astype(int).tolist()
-    return range(start, stop)
+    ends = (max(0, beat * STEPS_PER_BEAT) for beat in (region.start_beat, region.end_beat))
+    return range(*(math.ceil(min(end, groove.length_steps)) for end in ends))
 
 
 def _has_articulations(hits: Hits) -> bool:
@@ -176,22 +162,51 @@ def _has_articulations(hits: Hits) -> bool:
     return bool((hits.piece % ARTICULATIONS).any())
 
 
-def _passage(reference: Groove) -> Groove:
-    """A few bars from the middle of the playing, where a drummer has settled in."""
-    middle_step = np.median(reference.hits.step) if len(reference.hits) else 0
-    middle = int(reference.bar_lines_steps.searchsorted(middle_step))
-    end = min(len(reference.bars), max(THEME_BARS, middle + THEME_BARS // 2))
-    return reference.excerpt(max(0, end - THEME_BARS), end)
+def _feel(
+    drummer: Drummer,
+    groove: Groove,
+    region: Region,
+    unplayed: Flags,
+    told: Flags,
+    manner: Manner,
+    feel_from: Groove | None,
+) -> tuple[Floats, Floats, Floats]:
+    """For each unplayed hit: the drummer's offset in steps, velocity, and expected velocity."""
+    written, around = groove.hits[unplayed], groove.hits[~unplayed]
+    lead = passage(feel_from) if feel_from else Groove(Hits.of(), ())
+    task = Task.of(lead.then(groove) if feel_from else groove)
+    task.feel_only = True
+    known, steps = task.known[lead.length_steps :], _steps(groove, region)
+    known[..., VELOCITY] = not (feel_from or intent.is_flat(around))
+    known[..., OFFSET] = not (feel_from or intent.is_quantized(around))
+    known[..., ARTICULATION] = _has_articulations(around)
+    at = written.step, written.drum
+    known[at] = True, False, False, _has_articulations(written)
+    known[(*at, OFFSET)] = told
+    if region.open_ended:
+        known[max(steps.stop, written.step.max() + 1) :] = False
 
-
-def _free(region: Region) -> Flags:
-    return np.array([drum in region.drums for drum in Drum])
+    steps = range(steps.start + lead.length_steps, steps.stop + lead.length_steps)
+    answer = operate(drummer, task, steps, replace(manner, rolls=0.5))
+    main = answer.cells[lead.length_steps :, :, 0][at]
+    offset_steps, played = main[:, OFFSET].astype(float) / 2, to_velocity(main[:, VELOCITY])
+    expected = to_velocity(answer.expected[lead.length_steps :, :, 0][at])
+    if feel_from:
+        theirs = feel_from.hits
+        offset_steps += habit_gap(written, offset_steps, theirs, intent.offsets_steps(theirs))
+        if not intent.is_flat(theirs):
+            louder = habit_gap(written, played, theirs, theirs.velocity.astype(float))
+            played, expected = np.maximum(played + louder, 1), np.maximum(expected + louder, 1)
+    elif manner.temperature and not region.open_ended and intent.is_quantized(around):
+        on_beat = written.step % STEPS_PER_BEAT == 0
+        offset_steps = intent.in_time(offset_steps, on_beat, groove.bars[0].bpm)
+    return offset_steps.clip(EARLIEST_STEPS, LATEST_STEPS), played, expected
 
 
 def _to_write(groove: Groove, region: Region) -> Task:
     """The task of writing a region afresh. Silence around it is not taken as an example."""
     kept = groove.hits[~region.holds(groove.hits)]
-    task, steps, free = Task.of(groove.with_hits(kept)), _steps(groove, region), _free(region)
+    task, steps, free = Task.of(groove.with_hits(kept)), _steps(groove, region), region.has_drum
     task.known[..., ARTICULATION] = _has_articulations(kept)
     lines = groove.bar_lines_steps
     heard = np.concatenate([[0], task.cells[:, :, 0, HIT].any(1).cumsum()])
@@ -212,11 +227,14 @@ def _write(drummer: Drummer, task: Task, region: Region, manner: Manner) -> Take
 
 def _take(groove: Groove, region: Region, cells: Floats, chance: Floats, manner: Manner) -> Take:
     """The groove with these cells in its region, plain and bent by the knobs."""
-    steps, free = _steps(groove, region), _free(region)
+    steps, free = _steps(groove, region), region.has_drum
 
     def played(cells: Floats) -> Hits:
         hits = to_hits(cells * free[:, None, None]).shifted(steps.start / STEPS_PER_BEAT)
         return within_reach(hits, groove) if len(hits) else hits
+
+    def among_the_rest(new: Hits) -> Groove:
+        return groove.with_hits(Hits.join(groove.hits, new).in_order())
 
     plain = bent = played(cells)
     if manner.density != 0.5:
@@ -224,9 +242,8 @@ def _take(groove: Groove, region: Region, cells: Floats, chance: Floats, manner:
     bent = with_feel(bent, groove, region.end_beat, manner)
     if manner.mutes:
         bent = bent[~np.isin(bent.drum, list(manner.mutes))]
-    return Take(
-        *(groove.with_hits(Hits.join(groove.hits, new).in_order()) for new in (bent, plain))
-    )
+    whole = among_the_rest(plain)
+    return Take(whole if bent is plain else among_the_rest(bent), whole)
 
 
 def _encode(drummer: Drummer, groove: Groove) -> Floats:

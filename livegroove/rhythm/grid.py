@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -19,7 +20,7 @@ def strokes(hits: Hits, order: Floats | Ints) -> Ints:
     by_cell = np.lexsort((order, cell))
     sorted_cell = cell[by_cell]
     rank = np.empty(len(hits), dtype=np.int64)
-    rank[by_cell] = np.arange(len(hits)) - np.searchsorted(sorted_cell, sorted_cell)
+    rank[by_cell] = np.arange(len(hits)) - sorted_cell.searchsorted(sorted_cell)
     return rank
 
 
@@ -31,6 +32,7 @@ def fit_capacities(performances: Iterable[Hits]) -> tuple[int, ...]:
     return tuple(capacities.tolist())
 
 
+@cache
 def slot_drums(capacities: tuple[int, ...]) -> Ints:
     """Each slot's drum: the nine primary slots, then every drum's secondary slots."""
     drums = np.arange(len(Drum))
@@ -59,7 +61,7 @@ class FlexibleGrid:
         step, drum = hits.step, hits.drum
         stroke = strokes(hits, -hits.velocity if loudest_first else hits.beat)
         secondaries = np.subtract(capacities, 1)
-        first_secondary = len(Drum) + np.cumsum(secondaries) - secondaries
+        first_secondary = len(Drum) + secondaries.cumsum() - secondaries
         slot = np.where(stroke == 0, drum, first_secondary[drum] + stroke - 1)
         fits = (stroke <= secondaries[drum]) & (step >= 0) & (step < steps)
 

@@ -1,6 +1,6 @@
 """A drum part of whole bars, and a region of one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -20,7 +20,7 @@ class Groove:
     @cached_property
     def bar_lines_beats(self) -> Floats:
         """Where each bar starts, and then where the last one ends."""
-        return np.cumsum([0.0, *(bar.meter.length_beats for bar in self.bars)])
+        return np.array([0.0, *(bar.meter.length_beats for bar in self.bars)]).cumsum()
 
     @cached_property
     def bar_lines_steps(self) -> Ints:
@@ -35,11 +35,11 @@ class Groove:
         return int(self.bar_lines_steps[-1])
 
     def with_hits(self, hits: Hits) -> "Groove":
-        return replace(self, hits=hits)
+        return Groove(hits, self.bars)
 
     def excerpt(self, start_bar: int, end_bar: int) -> "Groove":
         """The bars that a slice would take, counted from 0, moved to start at beat 0."""
-        start_beat, end_beat = self.bar_lines_beats[[start_bar, end_bar]]
+        start_beat, end_beat = self.bar_lines_beats[[start_bar, end_bar]].tolist()
         hits = self.hits.between(start_beat, end_beat).shifted(-start_beat)
         return Groove(hits, self.bars[start_bar:end_bar])
 
@@ -59,6 +59,9 @@ class Region:
     # and hits after the end are only written, so they say nothing of the feel.
     open_ended: bool = False
 
+    @cached_property
+    def has_drum(self) -> Flags:
+        return np.array([drum in self.drums for drum in range(len(Drum))])
+
     def holds(self, hits: Hits) -> Flags:
-        chosen = np.array([drum in self.drums for drum in Drum])
-        return hits.within(self.start_beat, self.end_beat) & chosen[hits.drum]
+        return hits.within(self.start_beat, self.end_beat) & self.has_drum[hits.drum]

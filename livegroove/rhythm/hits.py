@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,11 +48,11 @@ class Hits:
             np.concatenate([part.velocity for part in parts]),
         )
 
-    @property
+    @cached_property
     def drum(self) -> Ints:
         return self.piece // ARTICULATIONS
 
-    @property
+    @cached_property
     def step(self) -> Ints:
         return nearest_step(self.beat)
 

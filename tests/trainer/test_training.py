@@ -43,7 +43,7 @@ def trained(performances, tmp_path_factory):
 
 def test_training_lowers_the_loss_and_ends_in_a_playable_model(trained, performances, tmp_path):
     batch = Examples(performances).batch(np.random.default_rng(0), 512)
-    assert total_loss(trained, batch) < total_loss(Network(TINY.sizes).eval(), batch) - 0.5
+    assert total_loss(trained, batch) < total_loss(Network(trained.sizes).eval(), batch) - 0.5
     export(trained, tmp_path / "tiny.groove")
     assert len(
         verbs.generate(load_drummer(tmp_path / "tiny.groove"), (Bar(),), Manner()).groove.hits

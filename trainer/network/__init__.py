@@ -1,4 +1,4 @@
-"""The network: a latent for each beat, a listener that reads the sheet, and a player that samples."""
+"""The network: a latent and a prior, a listener that reads the sheet, a player that samples."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from livegroove.trainer.network.latent import Latent
 from livegroove.trainer.network.listener import Listener
 from livegroove.trainer.network.player import Player
+from livegroove.trainer.network.prior import Prior
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Sizes:
     trunk: int = 160
     memory: int = 128
     latent: int = 256
+    characters: int = 1  # set from the data
     dropout: float = 0.12
 
 
@@ -26,6 +28,7 @@ class Network(nn.Module):
         self.latent = Latent(sizes.latent)
         self.listener = Listener(sizes.cell, sizes.trunk, sizes.dropout)
         self.player = Player(sizes.cell, sizes.memory, sizes.dropout)
+        self.prior = Prior(sizes.characters, sizes.cell + sizes.trunk)
 
     def listen(self, *inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The listener on one sheet, with its features made ready for the player."""

@@ -13,8 +13,11 @@ BINS = 64
 TICK = 1 / 128  # half the resolution of the data
 
 # The top bin of velocity starts at 126.5 and takes the whole tail, as a kit's 127 does.
+# Its first two bins are shut: a kit sends nothing softer than 5.
 _EDGES = torch.linspace(-1, 1, BINS + 1) + torch.tensor([[TICK], [0]])
+_LOWEST = _EDGES[:, 0].clone()
 _EDGES[0, -1] = 50
+_EDGES[0, :2] = _EDGES[0, 2]
 
 
 def cumulative(mixture: Tensor, points: Tensor) -> Tensor:
@@ -23,7 +26,8 @@ def cumulative(mixture: Tensor, points: Tensor) -> Tensor:
     weight, centre, sharpness = parts.split(PARTS, -1)
     sharpness = (sharpness.clamp(-2, 2.6) + 2).exp()
     curves = ((points[..., None, :] - centre[..., None]) * sharpness[..., None]).sigmoid()
-    return (weight.softmax(-1)[..., None, :] @ curves).squeeze(-2)
+    below: Tensor = weight.softmax(-1)[..., None, :] @ curves
+    return below.squeeze(-2)
 
 
 def draw(mixture: Tensor, normal: Tensor) -> Tensor:
@@ -34,7 +38,7 @@ def draw(mixture: Tensor, normal: Tensor) -> Tensor:
     passed = ((level - below[..., :-1]) / (below[..., 1:] - below[..., :-1]).clamp(min=1e-6)).clamp(
         0, 1
     )
-    return passed.sum(-1) * (2 / BINS) + _EDGES[:, 0].to(mixture)
+    return passed.sum(-1) * (2 / BINS) + _LOWEST.to(mixture)
 
 
 def surprise(mixture: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:

@@ -116,7 +116,8 @@ class Echoes(nn.Module):
         marks = rows.transpose(2, 3).flatten(2)  # mark by mark, so that each is one slice below
         sums = (weight.flatten(1, 2) @ marks).reshape(batch, ECHOES, window, MARKS, ROWS + 1)
         evidence = sums.index_select(3, self.evidence_of)
-        return (sums / (evidence + self.doubt)).permute(0, 2, 4, 1, 3).flatten(3)
+        echoes: Tensor = sums / (evidence + self.doubt)
+        return echoes.permute(0, 2, 4, 1, 3).flatten(3)
 
 
 class Recurrence(nn.Module):
@@ -186,6 +187,7 @@ class Listener(nn.Module):
         sketch: Tensor,  # (batch, window, drums, SKETCH), all 0 with no latent
         cues: Tensor,  # (batch, window, CUES)
         style: Tensor,  # (batch,)
+        character: Tensor,  # (batch, cell + trunk), all 0 with none
         steps: Tensor,  # this and the rest are the fields of Places
         in_bar: Tensor,
         relations: Tensor,
@@ -197,13 +199,15 @@ class Listener(nn.Module):
         own = sheet.index_select(1, steps)
         waves = own[:, :, RHYTHM_ROW, MARK_VELOCITY:MARK_EDGE] @ self.octaves
         onset = self.from_onset(torch.cat([waves.sin(), 1 - waves.cos()], -1))
-        setting = (place + onset + self.style(style)[:, None] + self.cues(cues))[:, :, None]
+        whole = self.style(style) + character[:, : self.cell]
+        setting = (place + onset + whole[:, None] + self.cues(cues))[:, :, None]
         pad = nn.functional.pad
         marks = torch.cat([own, pad(sketch, (0, 0, 0, 1))], -1)
         cells = self.from_echoes(self.echoes(sheet, steps, relations, bar, bar_steps))
         cells = (cells + self.from_marks(pad(marks, (0, 0, 0, 1))) + self.row + setting).relu()
 
-        x = self.first(self.gather(torch.cat([cells, setting], 2).flatten(2)))
+        x = self.gather(torch.cat([cells, setting], 2).flatten(2))
+        x = self.first(x + character[:, None, self.cell :])
         x = self.norm(self.second(self.attention(x, relations.index_select(1, steps))))
 
         told = self.scatter(x).reshape(x.shape[0], -1, DRUMS, self.cell)

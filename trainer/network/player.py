@@ -141,11 +141,11 @@ class Player(nn.Module):
 
     def step(
         self,
-        heard: Tensor,  # (drums, cell): from_listener of the listener's features
-        lags: Tensor,  # (drums, LAGS * marks)
-        chord_noise: Tensor,  # (chords,): Gumbel noise, with the chords' bounds added
-        settled: Tensor,  # (drums, gestures + 8): the other noise, and the values given
-        state: Tensor,  # this and the next, (1, memory), are the LSTM's
+        heard: Tensor,  # (lanes * drums, cell): from_listener of the listener's features
+        lags: Tensor,  # (lanes * drums, LAGS * marks)
+        chord_noise: Tensor,  # (lanes, chords): Gumbel noise, with the chords' bounds added
+        settled: Tensor,  # (lanes * drums, gestures + 8): other noise, and the values given
+        state: Tensor,  # this and the next, (lanes, memory), are the LSTM's
         store: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The step's marks, its outcome (see sampling.py), and the LSTM's memory after it."""
@@ -163,12 +163,12 @@ class Player(nn.Module):
         cells, mixture, pull = self.with_gesture(cells, gesture, lags)
         values = given + free * feel.draw(mixture, feel.together(pull, shared, own))
 
-        hit = chord.reshape(DRUMS, 1)
+        hit = chord.reshape(-1, 1)
         how = self.marks.index_select(0, gesture)
         marks = self.one_mark[HIT] + hit * torch.addmm(
             how, values, self.one_mark[MARK_VELOCITY:MARK_EDGE]
         )
-        chance = (logits.softmax(1) @ self.chords).reshape(DRUMS, 1)
+        chance = (logits.softmax(1) @ self.chords).reshape(-1, 1)
         return marks, torch.cat([hit, values, chance, how, cells], 1), state, store
 
     def next_mixture(self, cells: Tensor, earlier: Tensor) -> Tensor:
