@@ -228,7 +228,8 @@ def next_beat() -> None:
 
     def respond(jam: Jam, change: str, beat: int, now_s: float) -> None:
         if change == "note":
-            jam.hear(now_s, EIGHTHS[beat % 3], 90)
+            # A note that was foreseen exactly would not reach the model.
+            jam.hear(now_s - random.uniform(0, 0.02), EIGHTHS[beat % 3], random.randint(70, 110))
         else:
             jam.set(change, random.random(), now_s)
         assert plan(jam, now_s)

@@ -17,7 +17,7 @@ from livegroove.stage.band import Band
 from livegroove.stage.snapshot import Timing
 from livegroove.stage.threads import Worker
 
-WAY_S = 0.004  # longer than the model takes over a beat
+WAY_S = 0.008  # longer than the model takes over a beat, even if the system interrupts it
 ACCENT = 100  # a click this hard is a downbeat
 
 
