@@ -6,8 +6,7 @@ from pathlib import Path
 import click
 from platformdirs import user_cache_path
 
-from livegroove.cli import options
-from livegroove.errors import LivegrooveError
+from livegroove.cli import experiments, options
 from livegroove.trainer.dataset import download, read_dataset
 
 
@@ -19,27 +18,17 @@ from livegroove.trainer.dataset import download, read_dataset
 @click.option(
     "--updates", type=click.IntRange(min=1), metavar="N", help="Train for longer or shorter."
 )
-@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="N")
-@click.option(
-    "--runs",
-    type=options.PATH,
-    default="runs",
-    show_default=True,
-    help="Where checkpoints are kept. The same command carries on from them.",
-)
+@experiments.seed
+@experiments.runs
 @options.device
 def pretrain(
     output: str, data: Path | None, updates: int | None, seed: int, runs: Path, device: str
 ) -> None:
     """Train a model from nothing, as the shipped one was."""
-    try:
+    with experiments.train_extra():
         from livegroove.trainer.export import export
         from livegroove.trainer.runtime import torch_device
         from livegroove.trainer.train import Recipe, train
-    except ModuleNotFoundError as error:
-        raise LivegrooveError(
-            f"Training needs {error.name}; install livegroove's `train` extra."
-        ) from error
 
     where = torch_device(device)
     if data is None:
