@@ -1,6 +1,9 @@
 """The training loop: seeded, resumable, with a progress bar and averaged weights."""
 
+import copy
 import io
+import math
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +15,9 @@ from torch.optim.swa_utils import AveragedModel
 from tqdm import trange
 
 from livegroove.files.atomic import write_atomically
+from livegroove.trainer.precision import quickly
 
-CHECKPOINT_EVERY = 250
+WARM_UP_UPDATES = 50
 
 
 class Schedule(NamedTuple):
@@ -21,10 +25,15 @@ class Schedule(NamedTuple):
     rate: float
     weight_decay: float
     seed: int = 0
+    muon: bool = True  # for the matrices; otherwise AdamW trains everything
+    clip: float = 5.0  # of the gradient's norm
+    check_every: int = 250  # updates between checkpoints, and between validations
+    patience: float = math.inf  # validations in a row with no gain, after which it stops
+    limit_s: float = math.inf  # if this comes first, the rate falls by the clock
 
-    def rate_at(self, update: int) -> float:
+    def rate_at(self, update: int, share_done: float) -> float:
         """Warm up, hold, and fall to almost nothing over the second half."""
-        return self.rate * min((update + 1) / 50, 1, 0.02 + 2 * (1 - update / self.updates))
+        return self.rate * min((update + 1) / WARM_UP_UPDATES, 1, 0.02 + 2 * (1 - share_done))
 
 
 def orthogonal(matrix: Tensor) -> Tensor:
@@ -32,9 +41,10 @@ def orthogonal(matrix: Tensor) -> Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonal(matrix.T).T
     x: Tensor = matrix / (matrix.norm() + 1e-7)
-    for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    with quickly(matrix.device):
+        for _ in range(5):
+            gram = x @ x.T
+            x = x.addmm(gram.addmm(gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
     return x
 
 
@@ -49,6 +59,8 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
         for matrix in group["params"]:
+            if matrix.grad is None:
+                continue
             momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
             momentum.lerp_(matrix.grad, 0.05)
             as_adam = 0.2 * max(matrix.shape) ** 0.5
@@ -56,51 +68,94 @@ class Muon(torch.optim.Optimizer):
             matrix.sub_(orthogonal(matrix.grad.lerp(momentum, 0.95)), alpha=group["lr"] * as_adam)
 
 
-def fit(
-    module: nn.Module,
-    loss: Callable[[np.random.Generator], Tensor],
-    schedule: Schedule,
-    checkpoint: Path,
-) -> None:
-    """Train `module` from where the checkpoint left off, and leave it with its averaged weights."""
+def optimisers_of(module: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
     matrices: list[nn.Parameter] = []
     others: list[nn.Parameter] = []
     for name, parameter in module.named_parameters():
         is_matrix = "weight" in name and parameter.ndim == 2 and min(parameter.shape) >= 48
-        (matrices if is_matrix else others).append(parameter)
-    optimisers = [
-        Muon(matrices, schedule.weight_decay),
-        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
-    ]
+        if parameter.requires_grad:
+            (matrices if is_matrix and schedule.muon else others).append(parameter)
+    decay = 0.01 if schedule.muon else schedule.weight_decay
+    adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+    return [Muon(matrices, schedule.weight_decay), adam] if matrices else [adam]
+
+
+def fit(
+    module: nn.Module,
+    loss: Callable[[np.random.Generator], Tensor],
+    schedule: Schedule,
+    checkpoint: Path | None = None,
+    validate: Callable[[], float] | None = None,
+    watch: Callable[[float], None] | None = None,
+) -> None:
+    """Train `module` from where the checkpoint left off, and leave it with its averaged weights.
+
+    With `validate`, which gives the module's loss, it keeps the average that scored lowest.
+    `watch` is told the share done, in place of the progress bar, and may raise to cancel.
+    """
+    torch.set_flush_denormal(True)  # decayed weights would otherwise slow a CPU many times over
+    optimisers = optimisers_of(module, schedule)
     # An average over about the last tenth of the updates so far
     average = AveragedModel(module, avg_fn=lambda old, new, n: old.lerp(new, 10 / (n + 10)))
-    parts: list[nn.Module | torch.optim.Optimizer] = [module, average, *optimisers]
+    best = copy.deepcopy(module)
+    parts: list[nn.Module | torch.optim.Optimizer] = [module, average, best, *optimisers]
     done = 0
-    if checkpoint.exists():
-        done, states = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    scores: list[float] = []
+    if checkpoint and checkpoint.exists():
+        done, scores, states = torch.load(checkpoint, map_location="cpu", weights_only=True)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
 
     module.train()
     recent = []
-    bar = trange(done, schedule.updates, initial=done, total=schedule.updates, desc=checkpoint.stem)
-    for update in bar:
-        rng = np.random.default_rng([schedule.seed, update])
-        torch.manual_seed(rng.integers(2**31))
-        module.zero_grad(set_to_none=False)
-        value = loss(rng)
-        torch.autograd.backward(value)
-        nn.utils.clip_grad_norm_(module.parameters(), 5.0)
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = schedule.rate_at(update)
-            optimiser.step()
-        average.update_parameters(module)
-        recent.append(value.item())
-        if (update + 1) % CHECKPOINT_EVERY == 0 or update + 1 == schedule.updates:
-            saved = io.BytesIO()
-            torch.save((update + 1, [part.state_dict() for part in parts]), saved)
-            write_atomically(checkpoint, saved.getvalue())
-            bar.set_postfix(loss=np.mean(recent))
-            recent.clear()
-    module.load_state_dict(average.module.state_dict())
+    start_s = time.monotonic()
+    share_done = done / schedule.updates
+    name = checkpoint.stem if checkpoint else None
+    with trange(schedule.updates, initial=done, desc=name, disable=bool(watch)) as bar:
+        while share_done < 1 and not _has_stalled(scores, schedule.patience):
+            rng = np.random.default_rng([schedule.seed, done])
+            torch.manual_seed(rng.integers(2**31))
+            module.zero_grad(set_to_none=False)
+            value = loss(rng)
+            torch.autograd.backward(value)
+            nn.utils.clip_grad_norm_(module.parameters(), schedule.clip)
+            for optimiser in optimisers:
+                optimiser.param_groups[0]["lr"] = schedule.rate_at(done, share_done)
+                optimiser.step()
+            average.update_parameters(module)
+            recent.append(value.item())
+            done += 1
+            by_the_clock = (time.monotonic() - start_s) / schedule.limit_s
+            share_done = min(1, max(done / schedule.updates, by_the_clock))
+            if done % schedule.check_every == 0 or share_done == 1:
+                if validate:
+                    scores.append(_score(module, average.module, validate))
+                if not scores or scores[-1] == min(scores):
+                    best.load_state_dict(average.module.state_dict())
+                if checkpoint:
+                    saved = io.BytesIO()
+                    torch.save((done, scores, [part.state_dict() for part in parts]), saved)
+                    write_atomically(checkpoint, saved.getvalue())
+                bar.set_postfix(loss=np.mean(recent))
+                recent.clear()
+            bar.update()
+            if watch:
+                watch(share_done)
+    module.load_state_dict(best.state_dict())
     module.eval()
+
+
+def _has_stalled(scores: list[float], patience: float) -> bool:
+    return bool(scores) and len(scores) - 1 - scores.index(min(scores)) >= patience
+
+
+@torch.no_grad()
+def _score(module: nn.Module, weights: nn.Module, validate: Callable[[], float]) -> float:
+    """What `validate` makes of the module while it has these other weights."""
+    own = copy.deepcopy(module.state_dict())
+    module.load_state_dict(weights.state_dict())
+    module.eval()
+    score = validate()
+    module.load_state_dict(own)
+    module.train()
+    return score

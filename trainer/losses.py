@@ -12,6 +12,7 @@ from livegroove.rhythm.meter import STEPS_PER_BEAT
 from livegroove.trainer.examples import Batch
 from livegroove.trainer.network import Network, feel
 from livegroove.trainer.network.latent import blurred
+from livegroove.trainer.precision import quickly
 
 WEIGHTS = {
     # The listener's best estimate
@@ -54,17 +55,20 @@ def losses(network: Network, batch: Batch) -> dict[str, Tensor]:
 
     where, cells, asked = batch.places, tensor(batch.cells), tensor(batch.asked)
     main = cells[..., 0, :]
-    features, estimate, style_logits = network.listener(
-        tensor(batch.sheet),
-        sketches(network, cells, tensor(batch.blur)),
-        tensor(cues(*np.broadcast_arrays(batch.bpm[:, None], batch.fill, batch.blur[:, None]))),
-        tensor(batch.style),
-        network.prior(tensor(batch.character)),
-        *map(tensor, where.for_listener),
-    )
     player = network.player
     lags = tensor(batch.played[:, where.lags]).transpose(2, 3).flatten(3)
-    thought, chord_logits = player.think_along(player.from_listener(features), lags)
+    sketch = sketches(network, cells, tensor(batch.blur))
+    with quickly(device):
+        features, estimate, style_logits = network.listener(
+            tensor(batch.sheet),
+            sketch,
+            tensor(cues(*np.broadcast_arrays(batch.bpm[:, None], batch.fill, batch.blur[:, None]))),
+            tensor(batch.style),
+            network.prior(tensor(batch.character)),
+            *map(tensor, where.for_listener),
+        )
+        thought, chord_logits = player.think_along(player.from_listener(features), lags)
+    estimate, style_logits = estimate.float(), style_logits.float()
     open_steps = asked[..., HIT].any(-1)
     bounds = tensor(chord_bounds(batch.sheet[:, where.steps][batch.asked[..., HIT].any(-1)]))
     chord = (main[..., HIT][open_steps] @ 2.0 ** torch.arange(DRUMS, device=device)).long()
@@ -77,7 +81,7 @@ def losses(network: Network, batch: Batch) -> dict[str, Tensor]:
     slowness = (110 / tensor(batch.bpm))[:, None, None].expand_as(struck)[struck]  # steps to ms
 
     company = player.company_of(main[..., HIT])[struck.flatten()]
-    thought = player.with_company(thought[struck], company)
+    thought = player.with_company(thought[struck].float(), company)
     gesture = articulation * STROKES + strokes[:, 1:, HIT].sum(1).long()
     gesture_logits = player.gesture_logits(thought)
     thought, mixture, pull = player.with_gesture(thought, gesture, lags[struck])

@@ -15,6 +15,7 @@ from livegroove.trainer.examples import Examples
 from livegroove.trainer.fit import Schedule, fit
 from livegroove.trainer.losses import total_loss
 from livegroove.trainer.network import Network, Sizes
+from livegroove.trainer.precision import quickly
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,6 @@ def train(
     performances: Sequence[Performance], recipe: Recipe, runs: Path, device: torch.device
 ) -> Network:
     """First the latent, and then the listener and player. Run again, it carries on."""
-    torch.set_flush_denormal(True)  # decayed weights would otherwise slow a CPU many times over
     torch.manual_seed(recipe.seed)
     examples = Examples(performances)
     characters = torch.from_numpy(examples.characters())
@@ -43,7 +43,8 @@ def train(
 
     def latent_loss(rng: np.random.Generator) -> Tensor:
         beats = torch.from_numpy(examples.beats(rng, recipe.latent_beats))
-        return network.latent.loss(beats.to(device), recipe.beta)
+        with quickly(device):
+            return network.latent.loss(beats.to(device), recipe.beta)
 
     def playing_loss(rng: np.random.Generator) -> Tensor:
         return total_loss(network, examples.batch(rng, recipe.playing_steps))

@@ -22,7 +22,7 @@ TINY = Recipe(
     Sizes(cell=8, trunk=48, memory=8, latent=48),
     latent=fit.Schedule(4, 1e-2, 0),
     latent_beats=8,
-    playing=fit.Schedule(20, 3e-2, 0),
+    playing=fit.Schedule(20, 3e-2, 0, check_every=5),
     playing_steps=128,
 )
 
@@ -61,7 +61,6 @@ def test_an_interrupted_run_ends_with_the_same_weights(
             raise KeyboardInterrupt
         return total_loss(network, batch)
 
-    monkeypatch.setattr(fit, "CHECKPOINT_EVERY", 5)
     monkeypatch.setattr("livegroove.trainer.train.total_loss", interrupted)
     with pytest.raises(KeyboardInterrupt):
         train(performances, TINY, tmp_path, CPU)

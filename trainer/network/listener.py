@@ -110,13 +110,13 @@ class Echoes(nn.Module):
         alike = self.bars_alike(sheet[:, :, :DRUMS, MARK_HIT], bar_steps)
         in_bar = (bar_steps[bar, 0] == bar_steps[:, :1]).to(sheet)  # (bars, sheet)
         alike = alike.index_select(2, bar[steps]) @ in_bar
-        weight = (query.transpose(1, 2) @ key.permute(0, 2, 3, 1) + bias + alike).sigmoid()
+        weight = (query.transpose(1, 2) @ key.permute(0, 2, 3, 1) + bias.to(key) + alike).sigmoid()
 
         rows = torch.cat([sheet, sheet[:, :, :DRUMS].sum(2, keepdim=True)], 2)
         marks = rows.transpose(2, 3).flatten(2)  # mark by mark, so that each is one slice below
         sums = (weight.flatten(1, 2) @ marks).reshape(batch, ECHOES, window, MARKS, ROWS + 1)
         evidence = sums.index_select(3, self.evidence_of)
-        echoes: Tensor = sums / (evidence + self.doubt)
+        echoes: Tensor = sums / (evidence + self.doubt.to(sums))
         return echoes.permute(0, 2, 4, 1, 3).flatten(3)
 
 
@@ -166,7 +166,7 @@ class Listener(nn.Module):
             nn.init.normal_(table.weight, std=0.15)
         self.cues = nn.Linear(CUES, cell)
         self.from_onset = nn.Linear(2 * len(OCTAVES) * 2, cell, bias=False)
-        self.register_buffer("octaves", torch.block_diag(*[torch.tensor([OCTAVES])] * 2), False)
+        self.register_buffer("octaves", torch.tensor(OCTAVES), False)
         self.row = nn.Parameter(0.15 * torch.randn(ROWS + 1, cell))
         self.from_echoes = nn.Linear(ECHOES * MARKS, cell)
         self.from_marks = nn.Linear(MARKS + SKETCH, cell, bias=False)
@@ -197,17 +197,17 @@ class Listener(nn.Module):
         """Features and estimates, each (batch, window, drums, n), and the styles' logits."""
         place = self.since(in_bar[:, 0]) + self.until(in_bar[:, 1]) + self.pulse(in_bar[:, 2])
         own = sheet.index_select(1, steps)
-        waves = own[:, :, RHYTHM_ROW, MARK_VELOCITY:MARK_EDGE] @ self.octaves
+        waves = (own[:, :, RHYTHM_ROW, MARK_VELOCITY:MARK_EDGE, None] * self.octaves).flatten(2)
         onset = self.from_onset(torch.cat([waves.sin(), 1 - waves.cos()], -1))
         whole = self.style(style) + character[:, : self.cell]
-        setting = (place + onset + whole[:, None] + self.cues(cues))[:, :, None]
+        setting = (place + onset + whole[:, None] + self.cues(cues))[:, :, None].to(onset)
         pad = nn.functional.pad
         marks = torch.cat([own, pad(sketch, (0, 0, 0, 1))], -1)
         cells = self.from_echoes(self.echoes(sheet, steps, relations, bar, bar_steps))
-        cells = (cells + self.from_marks(pad(marks, (0, 0, 0, 1))) + self.row + setting).relu()
+        cells = (cells + self.from_marks(pad(marks, (0, 0, 0, 1))) + self.row.to(cells) + setting).relu()
 
         x = self.gather(torch.cat([cells, setting], 2).flatten(2))
-        x = self.first(x + character[:, None, self.cell :])
+        x = self.first(x + character[:, None, self.cell :].to(x))
         x = self.norm(self.second(self.attention(x, relations.index_select(1, steps))))
 
         told = self.scatter(x).reshape(x.shape[0], -1, DRUMS, self.cell)

@@ -1,0 +1,1 @@
+"""MUSIB: four inpainting models and their measures, on melodies and on drums."""
