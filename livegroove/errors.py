@@ -1,6 +1,8 @@
 """Failures that a user can mend."""
 
+import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class LivegrooveError(Exception):
@@ -15,3 +17,16 @@ def unknown_name(kind: str, name: str, choices: Iterable[str]) -> LivegrooveErro
     near = get_close_matches(name.lower(), known, n=1)
     remedy = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(known)}."
     return LivegrooveError(f"There is no {kind} {name!r}; {remedy}")
+
+
+def how_to_add(extra: str) -> str:
+    """The remedy for a missing extra, such as train. It ends a sentence, and takes no full stop."""
+    if not getattr(sys, "frozen", False):
+        return f'add the `{extra}` extra: pip install "livegroove[{extra}]"'
+    # The standalone app has no pip, but it carries the wheel that it was built from.
+    wheel = next(Path(__file__).parents[1].glob("livegroove-*.whl"))
+    return (
+        "the standalone app cannot add it, so get uv (docs.astral.sh/uv) and use the livegroove "
+        "that this installs, which shares the app's models: "
+        f'uv tool install --python 3.{sys.version_info.minor} "{wheel}[{extra}]"'
+    )
