@@ -23,23 +23,9 @@ from livegroove.trainer.dataset import Performance
 from livegroove.trainer.masks import bend, rhythm, what_is_known
 from livegroove.trainer.sources import Source, sources
 
+USUAL_ODD_METERS = ("3/4", "6/8", "7/8") * 2 + ("6/8",)  # as often as each is drawn
 ODD_METERS = [
-    Meter.parse(m)
-    for m in [
-        "3/4",
-        "3/4",
-        "6/8",
-        "6/8",
-        "6/8",
-        "12/8",
-        "5/4",
-        "7/8",
-        "7/8",
-        "2/4",
-        "5/8",
-        "9/8",
-        "7/4",
-    ]
+    Meter.parse(m) for m in (*USUAL_ODD_METERS, "12/8", "5/4", "2/4", "5/8", "9/8", "7/4")
 ]
 # Play the given hits; write them all; write some drums; drumify exactly, or loosely; decode
 TASKS = ("humanize", "write", "drums", "tap", "follow", "latent")
@@ -113,8 +99,9 @@ class Examples:
         cells[..., VELOCITY] = np.where(flat, level, cells[..., VELOCITY])
         return np.asarray(cells).reshape(-1, DRUMS, STROKES, 4)
 
-    def batch(self, rng: np.random.Generator, steps: int) -> Batch:
-        meter = ODD_METERS[rng.integers(len(ODD_METERS))] if rng.random() < 0.13 else Meter()
+    def batch(self, rng: np.random.Generator, steps: int, meter: Meter | None = None) -> Batch:
+        if meter is None:
+            meter = ODD_METERS[rng.integers(len(ODD_METERS))] if rng.random() < 0.13 else Meter()
         bar_steps, pulse = round(meter.length_beats * STEPS_PER_BEAT), pulse_steps(meter)
         # Nothing around the window; bars before it; bars on both sides of it
         scene = rng.choice(["cold", "onward", "gap"], p=[0.5, 0.29, 0.21])
@@ -131,7 +118,7 @@ class Examples:
         if scene == "onward" and rng.random() < 0.5:
             start += pulse * int(rng.integers(-(-bar_steps // pulse)))
         length = bars * bar_steps
-        if scene == "onward" and rng.random() < 0.2:  # a beat at a time, as on stage
+        if scene == "onward" and rng.random() < 0.25:  # a beat at a time, as on stage
             start = before * bar_steps + 4 * int(rng.integers(-(-bar_steps // 4)))
             bars, length, steps = 1, 4, steps // 4
         window = slice(start, start + length)

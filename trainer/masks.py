@@ -5,6 +5,7 @@ import numpy as np
 from livegroove.drummer.cells import (
     ARTICULATION,
     DRUMS,
+    HARDEST,
     HIT,
     OFFSET,
     VELOCITY,
@@ -16,11 +17,15 @@ from livegroove.rhythm.hits import Flags, Floats
 GROUPS = [sorted(DRUM_NAMES[name]) for name in ("kick", "snare", "hat", "toms", "crash", "ride")]
 
 
+def _louder(velocity: Floats, gain: Floats) -> Floats:
+    return np.where(velocity > HARDEST, velocity, np.minimum((velocity + 1) * gain - 1, 0.97))
+
+
 def bend(rng: np.random.Generator, cells: Floats, machine: bool, thin: bool) -> None:
     """Play it a little louder or softer, or with drums left out, or as a drum machine would."""
     hit = cells[..., HIT]
     gain = np.exp(rng.normal(0, 0.06) + rng.normal(0, 0.05, (DRUMS, 1))) ** rng.integers(2)
-    velocity = np.where(cells[..., VELOCITY] > 0.98, 0.985, (cells[..., VELOCITY] + 1) * gain - 1)
+    velocity = _louder(cells[..., VELOCITY], gain)
     if machine:
         cells[..., OFFSET] *= rng.choice([0, 0.3])
         velocity += rng.choice([0, 0.7, 1]) * (rng.uniform(0.2, 0.9) - velocity)

@@ -17,6 +17,7 @@ SLOTS = np.array([[drum, DRUMS + 2 * drum, DRUMS + 2 * drum + 1] for drum in ran
 # Cells are (steps, drums, strokes, 4). Velocity and offset run from -1 to 1.
 # The same four name the last axis of a mask of what is known, (steps, drums, 4).
 HIT, VELOCITY, OFFSET, ARTICULATION = range(4)
+HARDEST = 0.98  # only velocity 127 is above this: a pad sends it for any stroke past its range
 
 # A sheet is (steps, rows, marks): the drums, and then a row for a rhythm to follow.
 # Its first four marks say what is known, and the rest are 0 wherever they are not.

@@ -18,7 +18,7 @@ class Sizes:
     memory: int = 128
     latent: int = 256
     characters: int = 1  # set from the data
-    dropout: float = 0.12
+    dropout: float = 0.14
 
 
 class Network(nn.Module):

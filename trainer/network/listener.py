@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from livegroove.drummer import places
 from livegroove.drummer.cells import (
     DRUMS,
+    HARDEST,
     HIT,
     KNOWN_WITH,
     MARK_EDGE,
@@ -165,7 +166,7 @@ class Listener(nn.Module):
         for table in (self.since, self.until, self.pulse, self.style):
             nn.init.normal_(table.weight, std=0.15)
         self.cues = nn.Linear(CUES, cell)
-        self.from_onset = nn.Linear(2 * len(OCTAVES) * 2, cell, bias=False)
+        self.from_onset = nn.Linear(2 * len(OCTAVES) * 2 + 1, cell, bias=False)
         self.register_buffer("octaves", torch.tensor(OCTAVES), False)
         self.row = nn.Parameter(0.15 * torch.randn(ROWS + 1, cell))
         self.from_echoes = nn.Linear(ECHOES * MARKS, cell)
@@ -197,8 +198,10 @@ class Listener(nn.Module):
         """Features and estimates, each (batch, window, drums, n), and the styles' logits."""
         place = self.since(in_bar[:, 0]) + self.until(in_bar[:, 1]) + self.pulse(in_bar[:, 2])
         own = sheet.index_select(1, steps)
-        waves = (own[:, :, RHYTHM_ROW, MARK_VELOCITY:MARK_EDGE, None] * self.octaves).flatten(2)
-        onset = self.from_onset(torch.cat([waves.sin(), 1 - waves.cos()], -1))
+        tap = own[:, :, RHYTHM_ROW, MARK_VELOCITY:MARK_EDGE]
+        waves = (tap[..., None] * self.octaves).flatten(2)
+        hardest = 2 * (tap[..., :1] > HARDEST).to(tap)
+        onset = self.from_onset(torch.cat([waves.sin(), 1 - waves.cos(), hardest], -1))
         whole = self.style(style) + character[:, : self.cell]
         setting = (place + onset + whole[:, None] + self.cues(cues))[:, :, None].to(onset)
         pad = nn.functional.pad
