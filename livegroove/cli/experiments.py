@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from livegroove.cli import options
-from livegroove.errors import LivegrooveError
+from livegroove.errors import LivegrooveError, how_to_add
 from livegroove.files.atomic import write_atomically
 
 if TYPE_CHECKING:
@@ -59,9 +59,7 @@ def train_extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         package = str(error.name).partition(".")[0]
-        raise LivegrooveError(
-            f"Training needs {package}; install livegroove's `train` extra."
-        ) from error
+        raise LivegrooveError(f"Training needs {package}; {how_to_add('train')}") from error
 
 
 def run_folder(runs: Path, experiment: str, full: bool, longer: float, seed: int) -> Path:

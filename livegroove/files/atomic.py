@@ -1,10 +1,15 @@
 """The one way that livegroove writes a file."""
 
 import os
+import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from livegroove.errors import LivegrooveError
+
+# Windows will not replace a file that is open, even for a moment, by a reader or a scanner.
+BUSY_WAITS_S = (0.01, 0.03, 0.1, 0.3) if sys.platform == "win32" else ()
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -26,6 +31,11 @@ def write_atomically(path: Path, content: bytes | str) -> None:
             os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             draft.chmod(target.stat().st_mode)
+        for wait_s in BUSY_WAITS_S:
+            with suppress(PermissionError):
+                draft.replace(target)
+                return
+            time.sleep(wait_s)
         draft.replace(target)
     except OSError as error:
         raise LivegrooveError(

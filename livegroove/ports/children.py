@@ -5,6 +5,11 @@ import subprocess
 import sys
 
 
+def child_command(module: str) -> list[str]:
+    """The standalone app answers to this form too, and to no other of Python's."""
+    return [sys.executable, "-P", "-m", module]
+
+
 def start_child(module: str, stdin: int, **defaults: str) -> subprocess.Popen[bytes]:
     """Run a module with its output piped. `defaults` are variables that the user's own override.
 
@@ -14,7 +19,7 @@ def start_child(module: str, stdin: int, **defaults: str) -> subprocess.Popen[by
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", module],
+        child_command(module),
         stdin=stdin,
         stdout=subprocess.PIPE,
         stderr=None if os.environ.get("LIVEGROOVE_DEBUG") else subprocess.DEVNULL,

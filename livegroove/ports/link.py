@@ -4,7 +4,7 @@ import asyncio
 import time
 from typing import Any
 
-from livegroove.errors import LivegrooveError
+from livegroove.errors import LivegrooveError, how_to_add
 from livegroove.live.timeline import Timeline
 
 
@@ -15,9 +15,7 @@ class Link:
         try:
             import aalink
         except ImportError:
-            raise LivegrooveError(
-                "Ableton Link is not installed; run: pip install 'livegroove[link]'"
-            ) from None
+            raise LivegrooveError(f"Ableton Link is not installed; {how_to_add('link')}") from None
 
         async def join() -> Any:  # aalink wants a running loop, though nothing is awaited
             return aalink.Link(bpm)

@@ -21,7 +21,7 @@ import rtmidi
 
 from livegroove.ports import midi_names as names
 from livegroove.ports.midi_jack import JackWatch
-from livegroove.ports.priority import ask_for_real_time
+from livegroove.ports.priority import ask_for_real_time, stay_alert
 
 SCAN_S = 0.25
 HUNG_AFTER_S = 6.0
@@ -135,7 +135,7 @@ class Driver:
         present: dict[bool, dict[str, int]] = {True: {}, False: {}}
         for system, listers in self._listers.items():
             for is_input, lister in listers.items():
-                present[is_input] |= dict.fromkeys(lister.get_ports(), system)
+                present[is_input] |= dict.fromkeys(_ports(lister), system)
         asked = self._wishes
         wishes = [(True, name) for name in asked["inputs"]] + [(False, asked["output"])]
         places = {wish: self._places(wish, present[wish[0]]) for wish in wishes if wish[1]}
@@ -194,7 +194,7 @@ class Driver:
             if name == names.VIRTUAL:
                 port.open_virtual_port("livegroove")
             else:
-                port.open_port(port.get_ports().index(name), "livegroove")
+                port.open_port(_ports(port).index(name), "livegroove")
         except (rtmidi.RtMidiError, ValueError):
             port.delete()
             raise
@@ -220,8 +220,15 @@ class Driver:
             port.delete()
 
 
+def _ports(client: Any) -> list[str]:
+    # RtMidi gives UTF-8 everywhere, which python-rtmidi would read as Mac Roman or Latin-1.
+    found: list[str] = client.get_ports("utf-8")
+    return names.without_places(found) if sys.platform == "win32" else found
+
+
 def main() -> None:
     sys.setswitchinterval(0.0002)
+    stay_alert()
     if sys.platform == "linux":
         import resource
 

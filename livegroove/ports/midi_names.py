@@ -19,8 +19,18 @@ def is_own(port: str) -> bool:
 
 
 def lasting_name(port: str) -> str:
-    """A name less the numbers that ALSA and Windows give anew each time a cable is plugged in."""
-    return re.sub(r" \d+$" if sys.platform == "win32" else r" \d+:\d+$", "", port)
+    """A name less the numbers that ALSA gives anew each time a cable is plugged in."""
+    return re.sub(r" \d+:\d+$", "", port)
+
+
+def without_places(ports: Iterable[str]) -> list[str]:
+    """Windows's ports as a DAW names them. RtMidi ends each with its place in the list.
+
+    With that on, "loopMIDI Port" in place 1 cannot be told from the port "loopMIDI Port 1".
+    """
+    plain = [port.removesuffix(f" {place}") for place, port in enumerate(ports)]
+    twins = (plain[:place].count(name) for place, name in enumerate(plain))
+    return [f"{name} #{n + 1}" if n else name for name, n in zip(plain, twins, strict=True)]
 
 
 def find_port(wanted: str, ports: Iterable[str]) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 import socket
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -102,11 +103,19 @@ def _number(given: object, what: str, top: int) -> int:
     raise LivegrooveError(f"{what} cannot be {given!r:.40}; it takes 0 to {top}.")
 
 
+def udp_socket() -> socket.socket:
+    """One that keeps its port to itself. Windows would let a second program bind over it."""
+    made = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+    if sys.platform == "win32":
+        made.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+    return made
+
+
 class OscIn:
     """Holds a port from the moment it is made. What arrives before `start` waits in the socket."""
 
     def __init__(self, port: int, host: str = LOOPBACK) -> None:
-        self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        self._socket = udp_socket()
         try:
             self._socket.bind((host, port))
         except OSError as error:

@@ -2,7 +2,6 @@
 
 import os
 import select
-import socket
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -10,6 +9,7 @@ from time import perf_counter
 
 from livegroove.errors import LivegrooveError
 from livegroove.ports.device_protocol import APP_PORT, BEAT_TICKS, HOST, VERSION, Packet
+from livegroove.ports.osc import udp_socket
 from livegroove.stage.band import Band
 from livegroove.stage.device_instance import Instance
 from livegroove.stage.snapshot import Status
@@ -44,7 +44,7 @@ class Devices:
         self._band, self._clock = band, clock
         self._greeted_s: dict[int, float] = {}
         self._ports: dict[int, int] = {}
-        self._socket = socket.socket(type=socket.SOCK_DGRAM)
+        self._socket = udp_socket()
         try:
             self._socket.bind((HOST, port))
         except OSError as error:

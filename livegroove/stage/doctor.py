@@ -9,7 +9,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
-from livegroove.errors import LivegrooveError
+from livegroove.errors import LivegrooveError, how_to_add
 from livegroove.files.folders import settings_folder
 from livegroove.files.maps import load_map
 from livegroove.files.presets import preset_names, preset_problems
@@ -18,6 +18,7 @@ from livegroove.kit.samples import load_kit
 from livegroove.maxforlive import install
 from livegroove.ports import midi_names
 from livegroove.ports.audio import NO_AUDIO, AudioOut
+from livegroove.ports.children import child_command
 from livegroove.ports.device_protocol import APP_PORT
 from livegroove.ports.midi import list_ports
 from livegroove.ports.osc import LOOPBACK, OscIn, OscOut
@@ -32,18 +33,6 @@ class Finding(NamedTuple):
     topic: str
     verdict: Verdict
     text: str
-
-
-# Qt aborts, and blames the wrong library. Loading its plug-in by hand names the right one.
-_TRY_QT = """
-import ctypes, os, sys
-from PyQt6.QtCore import QLibraryInfo
-from PyQt6.QtWidgets import QApplication
-if sys.platform == "linux" and not {"QT_QPA_PLATFORM", "WAYLAND_DISPLAY"} & set(os.environ):
-    plugins = QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)
-    ctypes.CDLL(plugins + "/platforms/libqxcb.so")
-QApplication([])
-"""
 
 
 def _model(settings: Settings) -> Found:
@@ -130,7 +119,7 @@ def _window(_: Settings) -> Found:
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         yield "note", "There is no display. `livegroove serve` and the file commands need none."
         return
-    command = [sys.executable, "-P", "-c", _TRY_QT]
+    command = child_command("livegroove.window.probe")
     tried = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60)
     if tried.returncode == 0:
         yield "ok", "Qt starts."
@@ -145,7 +134,7 @@ def _link(settings: Settings) -> Found:
         yield "ok", "Installed. It uses the network only while it is the clock."
     else:
         verdict: Verdict = "fault" if settings.controls["clock"] == "link" else "note"
-        yield verdict, "Not installed. To use it: pip install 'livegroove[link]'"
+        yield verdict, f"Not installed; to use it, {how_to_add('link')}"
 
 
 def _live(_: Settings) -> Found:

@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Callable
 from threading import Event, Thread, current_thread
 
-from livegroove.ports.priority import ask_for_real_time
+from livegroove.ports.priority import ask_for_real_time, stay_alert
 
 # Waiting on an Event is only as fine as Windows's 16 ms tick, but time.sleep is finer.
 COARSE_S = 0.02 if sys.platform == "win32" else 0.0
@@ -67,3 +67,4 @@ def tune_interpreter() -> None:
     """For a process that is all engine: hand the GIL over quickly, and keep collections short."""
     sys.setswitchinterval(0.0001)
     gc.freeze()
+    stay_alert()

@@ -44,7 +44,8 @@ class Exchange:
     def __init__(self, studio: Studio, disk: Worker) -> None:
         self.studio, self.link, self.disk = studio, studio.link, disk
         self._opened: set[Path] = set()
-        self._dragged = TemporaryDirectory(prefix="livegroove-")
+        # On Windows, a file that a DAW still has open cannot be removed.
+        self._dragged = TemporaryDirectory(prefix="livegroove-", ignore_cleanup_errors=True)
 
     def open(self, path: Path) -> None:
         """Make a file's drums the loop. While stopped, its tempo becomes the tempo."""
@@ -96,7 +97,7 @@ class Exchange:
 
     def _export(self, path: Path, write: Callable[[Groove], None]) -> None:
         heard = self._as_heard(self.studio.loop or self.studio.ring().groove)
-        if path.resolve() in self._opened:
+        if path.exists() and any(old.exists() and path.samefile(old) for old in self._opened):
             self.link.said.emit(f"{path.name} is the file you opened; choose another name.", False)
         elif not len(heard.hits):
             self.link.said.emit("There is nothing to export; play something first.", False)

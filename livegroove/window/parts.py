@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from PyQt6.QtCore import QSize, Qt, pyqtSignal
-from PyQt6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
+from PyQt6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PyQt6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -25,11 +25,16 @@ STRETCH = None  # in a row or column: whatever room is left
 Item = QWidget | QLayout | int | None  # an int is a gap in pixels
 
 
+def key_name(keys: str) -> str:
+    """As this system writes it: on macOS, Ctrl+Z is pressed with Command."""
+    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+
+
 def describe(widget: QWidget, name: str, tip: str, keys: str = "") -> None:
     """Name a widget for screen readers and explain it in a tooltip."""
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
-    widget.setToolTip(f"{tip} ({keys})" if keys else tip)
+    widget.setToolTip(f"{tip} ({key_name(keys)})" if keys else tip)
 
 
 def fill(box: QBoxLayout, items: Iterable[Item], spacing: int, margin: int) -> QBoxLayout:
@@ -80,6 +85,12 @@ class Label(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
+
+
+def note(text: str = "") -> Label:
+    label = Label(text, "hint")
+    label.setWordWrap(True)
+    return label
 
 
 def caption(text: str) -> Label:

@@ -44,9 +44,12 @@ def test_a_port_is_found_by_its_name_or_a_part_of_it(wanted, found):
     assert find_port(wanted, ports) == found
 
 
-def test_windows_renumbers_its_ports(monkeypatch):
-    monkeypatch.setattr(midi_names.sys, "platform", "win32")
-    assert find_port("TD-17 1", ["TD-17 Control 0", "TD-17 2"]) == "TD-17 2"
+def test_windows_ports_are_named_without_their_places_in_the_list():
+    listed = ["Wavetable Synth 0", "loopMIDI Port 1", "loopMIDI Port 1 2", "TD-17 3", "TD-17 4"]
+    ports = midi_names.without_places(listed)
+    assert ports == ["Wavetable Synth", "loopMIDI Port", "loopMIDI Port 1", "TD-17", "TD-17 #2"]
+    assert [find_port(name, ports) for name in ports] == ports
+    assert find_port("loopMIDI Port 1", ports[:2]) is None
 
 
 @pytest.mark.skipif(
