@@ -54,6 +54,34 @@ def output_names() -> list[str]:
     return list(_outputs())
 
 
+def open_card(device: str, period_ms: int, stream: Generator[bytes, int, None]) -> Any:
+    """A started card, or None if it will not open. "" is the system's own.
+
+    `stream` is run to its first yield here. It is then sent counts of frames, on the card's thread.
+    """
+    import miniaudio
+
+    outputs = _outputs() if device else {}
+    name = find_port(device, outputs)
+    if device and name is None:
+        return None
+    with suppress(miniaudio.MiniaudioError):
+        card = miniaudio.PlaybackDevice(
+            miniaudio.SampleFormat.FLOAT32,
+            nchannels=2,
+            sample_rate=RATE,
+            buffersize_msec=period_ms,
+            callback_periods=PERIODS,
+            device_id=outputs.get(name or ""),
+            backends=_backends(),
+            app_name="livegroove",
+        )
+        next(stream)
+        card.start(stream)
+        return card
+    return None
+
+
 class CardClock:
     """Which frame a card will be sounding at a given time, from when it asks for more.
 
@@ -164,39 +192,23 @@ class AudioOut:
             self._mixer.kit, self._kit_problem = load_kit(), f"{error} The built-in kit plays."
 
     def _open(self, device: str) -> Any:
-        import miniaudio
-
-        outputs = _outputs() if device else {}
-        name = find_port(device, outputs)
+        name = find_port(device, output_names()) if device else None
         if device and name is None:
             self._card_problem = (
                 f"Audio device {device!r} is not there; it is used when it appears."
             )
             return None
-        try:
-            card = miniaudio.PlaybackDevice(
-                miniaudio.SampleFormat.FLOAT32,
-                nchannels=2,
-                sample_rate=RATE,
-                buffersize_msec=PERIOD_MS,
-                callback_periods=PERIODS,
-                device_id=outputs.get(name or ""),
-                backends=_backends(),
-                app_name="livegroove",
-            )
-            warm_up(FIRST_PIECES)
-            next(stream := self._stream())
-            self._asked_s = time.perf_counter()
-            card.start(stream)
-        except miniaudio.MiniaudioError:
-            self._card_problem = NO_AUDIO
-            return None
-        self.device, self._card_problem = name or f"the default of {card.backend}", ""
+        card = open_card(name or "", PERIOD_MS, self._stream())
+        self._card_problem = "" if card else NO_AUDIO
+        if card:
+            self.device = name or f"the default of {card.backend}"
         return card
 
     def _stream(self) -> Generator[bytes, int, None]:
         mixer, clock = self._mixer, CardClock()
         mixer.silence()
+        warm_up(FIRST_PIECES)
+        self._asked_s = time.perf_counter()
         frames = yield b""
         ask_for_real_time()  # from here on, this runs on the card's thread
         while True:

@@ -2,15 +2,18 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
 
+from livegroove.errors import LivegrooveError
 from livegroove.kit.mixer import Mixer
 from livegroove.kit.sounds import RATE
 from livegroove.ports.audio import NO_AUDIO, AudioOut, CardClock, output_names
+from livegroove.ports.speaker import Speaker
 from livegroove.rhythm.drums import Piece
 from tests.support.jack import wait_for
 
@@ -117,3 +120,19 @@ def test_no_card_is_a_status_and_the_sound_comes_back(pulse, capfd):
     audio.wait(30)
     assert [problem[:18] for problem in audio.problems] == ["There is no folder"]
     audio.close()
+
+
+def test_a_speaker_plays_a_finished_sound_as_it_is_even_with_the_kit_off(pulse):
+    wave = np.random.default_rng(0).uniform(0.1, 0.5, (RATE // 20, 2)).astype(np.float32)
+
+    def played_whole():  # a busy machine may drop a block, so it is played until it comes through
+        start, playing = len(pulse.recorded()), speaker.play(wave, "off")
+        wait_for(lambda: playing.progress == 1, "the end")
+        wait_for(lambda: len(pulse.recorded()) > start + RATE // 2, "the recording")
+        return wave.tobytes() in pulse.recorded().tobytes()
+
+    pulse.start()
+    with closing(Speaker()) as speaker:
+        with pytest.raises(LivegrooveError, match="no audio device"):
+            speaker.play(wave, "unplugged")
+        wait_for(played_whole, "the sound")

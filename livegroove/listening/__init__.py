@@ -1,0 +1,1 @@
+"""The blind listening test: its sources, pairs, sound, saved answers and statistics. No Qt."""
