@@ -4,16 +4,15 @@ import re
 import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from pathlib import Path
+from functools import cached_property
 from typing import Any, TypedDict
 
-from livegroove.api.clip import PathLike, path_of
 from livegroove.drummer.manner import Manner
-from livegroove.drummer.model import Drummer, load_drummer
+from livegroove.drummer.model import Drummer
 from livegroove.errors import LivegrooveError, unknown_name
 from livegroove.files.grooves import Kit
 from livegroove.files.maps import load_map
+from livegroove.files.models import Model, load_model
 from livegroove.rhythm.drums import Drum, parse_drums
 from livegroove.rhythm.maps import DrumMap
 from livegroove.rhythm.styles import STYLES
@@ -30,7 +29,7 @@ class Feel(TypedDict, total=False):
     shuffle: float
     temperature: float  # 0..2; 0 is the best estimate
     seed: int | None  # None picks a fresh one, which the result holds
-    model: PathLike | None
+    model: Model  # one of yours by its name, or a file
     device: str
     kit_out: Kit
 
@@ -49,7 +48,7 @@ class Player:
 
     manner: Manner
     kit_out: DrumMap | None
-    _model: Path | None
+    _model: Model
     _device: str
 
     @classmethod
@@ -67,20 +66,11 @@ class Player:
             **{name: number(name, given[name], 0, 1) for name in knobs if name in given},
         )
         kit_out = load_map(given["kit_out"]) if "kit_out" in given else None
-        model = path_of(given["model"]) if "model" in given else None
-        return cls(manner, kit_out, model, given.get("device", "cpu"))
+        return cls(manner, kit_out, given.get("model"), given.get("device", "cpu"))
 
     @cached_property
     def drummer(self) -> Drummer:
-        model = self._model
-        saved_ns = model.stat().st_mtime_ns if model and model.is_file() else 0
-        return _loaded(model, self._device, saved_ns)
-
-
-@lru_cache(maxsize=2)
-def _loaded(model: Path | None, device: str, _saved_ns: int) -> Drummer:
-    """Loaded once for a whole folder or notebook, and again if the file is replaced."""
-    return load_drummer(model, device)
+        return load_model(self._model, self._device)
 
 
 def number(name: str, value: float, least: float, most: float) -> float:

@@ -9,7 +9,21 @@ import click
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)  # whoever opens it says what is wrong
 
-model = click.option("--model", type=PATH, help="A model file to use instead of the shipped one.")
+
+def _model_file(_: click.Context, __: click.Parameter, model: str | None) -> Path | None:
+    if model is None:
+        return None
+    from livegroove.files.models import find_model
+
+    return find_model(model).absolute()
+
+
+model = click.option(
+    "--model",
+    metavar="MODEL",
+    callback=_model_file,
+    help="One that you trained, by its name or file.  [default: the shipped one]",
+)
 device = click.option(
     "--device",
     type=click.Choice(["cpu", "cuda", "mps"], case_sensitive=False),

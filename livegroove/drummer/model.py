@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from livegroove import models
 from livegroove.drummer.prior import Prior
-from livegroove.errors import LivegrooveError, unknown_name
+from livegroove.errors import LivegrooveError, how_to_add, unknown_name
 from livegroove.rhythm.hits import Floats
 from livegroove.rhythm.styles import STYLES
 
@@ -74,11 +74,22 @@ class ModelFile:
         except (ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise self.damaged() from error
 
+    def graph(self, name: str) -> bytes:
+        content = self.read(f"{name}.onnx")
+        # Under this key, ONNX lets a tensor name another file to read. Ours never do.
+        if b"location" in content:
+            raise self.damaged()
+        return content
+
     def prior(self) -> Prior:
         try:
-            return Prior(**self.arrays("prior.npz"))
-        except TypeError as error:
+            prior = Prior(**self.arrays("prior.npz"))
+            (count, _), about = prior.characters.shape, prior.about
+            if about.shape != (count, 5) or not (about >= 0).all() or not about[:, 3].any():
+                raise self.damaged()
+        except (TypeError, ValueError) as error:
             raise self.damaged() from error
+        return prior
 
     def damaged(self) -> LivegrooveError:
         return LivegrooveError(f"{self.path} is damaged or is not a livegroove model; use another.")
@@ -109,7 +120,7 @@ class OnnxRuntime:
         options.intra_op_num_threads = 1  # the other cores are for the audio and the DAW
         options.log_severity_level = 4
         with self._opening:
-            content = self._file.read(f"{graph}.onnx")
+            content = self._file.graph(graph)
             try:
                 session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
             except Exception as error:
@@ -140,6 +151,6 @@ def load_drummer(model: str | Path | None = None, device: str = "cpu") -> Drumme
         from livegroove.trainer.runtime import TorchRuntime
     except ModuleNotFoundError as error:
         raise LivegrooveError(
-            f"The device {device!r} needs torch; install livegroove's `train` extra, or use cpu."
+            f"The device {device!r} needs torch. Use cpu, or {how_to_add('train')}."
         ) from error
     return Drummer(TorchRuntime(file, device), memory_size, file.prior())

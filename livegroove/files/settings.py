@@ -30,7 +30,7 @@ class Settings:
     kit_out: str = "gm"
     audio: str = ""  # a device's name or a part of it, "" for the system's own, or "off"
     samples: str = ""  # a folder, or "" for the built-in kit
-    model: str = ""  # a file, or "" for the shipped model
+    model: str = ""  # a name or a file, or "" for the shipped model
     device: str = "cpu"
     osc_port: int = 9360
     osc_out: str = ""  # HOST:PORT

@@ -8,8 +8,9 @@ from time import perf_counter
 
 from livegroove.controls import DEFAULTS, Values
 from livegroove.drummer.manner import Manner
-from livegroove.drummer.model import Drummer, load_drummer
+from livegroove.drummer.model import Drummer
 from livegroove.errors import LivegrooveError
+from livegroove.files.models import load_model
 from livegroove.files.presets import load_preset, preset_names
 from livegroove.live.asks import Verbs
 from livegroove.live.jam import Jam
@@ -28,7 +29,7 @@ STALLED = Status("model", "The model is running late, so the last bar is repeati
 
 def ready_drummer(model: str = "", device: str = "cpu") -> Drummer:
     """A drummer that has already played, so that its first real beat is as quick as any."""
-    drummer = load_drummer(model or None, device)
+    drummer = load_model(model, device)
     Verbs.of(drummer).inpaint(Groove(Hits.of(), (Bar(),)), Region(0, 1), Manner())
     return drummer
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from livegroove.errors import LivegrooveError
 from livegroove.files.maps import load_map
+from livegroove.files.models import saved_ns
 from livegroove.files.presets import preset_names
 from livegroove.files.settings import Settings, load_settings, update_settings
 from livegroove.ports.audio import AudioOut
@@ -49,12 +50,13 @@ class Engine:
         self._started = self._reloading = False
         self.settings = settings = replace(load_settings(), **self._chosen)
         self.presets = tuple(preset_names())
+        self._model_saved_ns = saved_ns(settings.model)
         self._open_osc()  # first, so that messages sent during the launch wait in the socket
 
         self._midi = MidiPorts(self._on_midi, *_midi_wishes(settings))
         try:
             drummer = self._attempt("model", lambda: ready_drummer(settings.model, settings.device))
-            controls = {**settings.controls, "hold": False, **(controls or {})}
+            controls = {**settings.controls, "hold": False, "metronome": False, **(controls or {})}
             self.band = Band(drummer or ready_drummer(), controls, seed, self._wake_feeder)
             self.outputs = Outputs(self.band, self._midi, AudioOut("off"))
             self._clocks = Clocks(self.band)
@@ -192,7 +194,8 @@ class Engine:
         if changed("osc_port") and self._osc:
             self._osc.close()
             self._osc = None
-        if changed("model", "device"):
+        was_saved_ns, self._model_saved_ns = self._model_saved_ns, saved_ns(new.model)
+        if changed("model", "device") or was_saved_ns != self._model_saved_ns:
             drummer = self._attempt("model", lambda: ready_drummer(new.model, new.device))
             band.use(drummer or band.drummer)
 

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -11,7 +10,8 @@ from livegroove.controls import Values
 from livegroove.drummer import verbs
 from livegroove.drummer.knobs import with_feel
 from livegroove.drummer.manner import Manner
-from livegroove.drummer.model import Drummer, load_drummer
+from livegroove.drummer.model import Drummer
+from livegroove.files.models import load_model
 from livegroove.files.settings import load_settings
 from livegroove.live.asks import manner_of
 from livegroove.rhythm.drums import Drum
@@ -28,12 +28,7 @@ TRIES = 4  # for a rewrite that differs from what was there
 
 def drummer() -> Drummer:
     """The model that is set up, on the CPU: a GPU is left to the engine."""
-    return _load(load_settings().model)
-
-
-@lru_cache(maxsize=1)
-def _load(model: str) -> Drummer:
-    return load_drummer(model or None)
+    return load_model(load_settings().model)
 
 
 def manner(values: Values) -> Manner:
