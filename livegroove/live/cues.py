@@ -61,6 +61,8 @@ def arranged(slot: Slot, controls: Values) -> Strokes:
     """What a beat plays in its role, counted from the start of its bar."""
     if slot.role == "count-in":
         return _pulses(slot, NO_TAG)
+    if controls["metronome"]:
+        return _pulses(slot, CLICK)
     steady = slot.steady
     if slot.role == "groove" and steady.listening:
         return _pulses(slot, CLICK) if controls["click"] else ()

@@ -123,7 +123,8 @@ class Moment:
 
 def hears_keys(controls: Values) -> bool:
     """Whether the player's notes are only a rhythm, whatever their pitches."""
-    return controls["instrument"] == "keys" or controls["mode"] == "drumify"
+    drumifying = controls["mode"] == "drumify" and not controls["metronome"]
+    return controls["instrument"] == "keys" or drumifying
 
 
 def starts_beats(bars: Sequence[PlayedBar]) -> list[float]:

@@ -42,6 +42,7 @@ def _doing(plan: Plan, beat: float) -> str:
     cues, serial = plan.cues, slot.measure.serial
     states = {
         "count-in": slot.measure.number < 0,
+        "recording": plan.controls["metronome"],
         "ending": cues.last_bar is not None,
         "break": cues.break_bar is not None and cues.break_bar >= serial,
         "fill": slot.role == "fill" or max(cues.fills, default=-1) >= serial,

@@ -37,7 +37,8 @@ class JamView:
     tapped: Hits = field(default_factory=Hits.of)  # the player's other notes; pieces mean nothing
     played: Hits = field(default_factory=Hits.of)
     coming: Hits = field(default_factory=Hits.of)  # about a bar ahead; may yet change
-    doing: str = "stopped"  # or count-in, listening, playing, fill, break, ending, holding, looping
+    # Or count-in, recording, listening, playing, fill, break, ending, holding, looping
+    doing: str = "stopped"
     looping: bool = False  # a handed-over loop is on, even if stopped
     seed: int = 0
 

@@ -98,7 +98,9 @@ class Inputs:
             return
         times_s.append(time_s)
         piece, controls = self.kit.piece(pitch, self._pedal), jam.controls
-        is_drum = controls["instrument"] == "drums" and controls["mode"] in THRU_MODES
+        is_drum = controls["instrument"] == "drums" and (
+            controls["mode"] in THRU_MODES or controls["metronome"]
+        )
         if is_drum and piece is not None and controls["thru"] != "off":
             self._outputs.sound(piece, velocity, by_midi=controls["thru"] == "all")
         if not jam.hear(time_s, piece, velocity, pitch):

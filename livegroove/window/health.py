@@ -65,6 +65,7 @@ def activity(snapshot: Snapshot, values: Values) -> Reading:
     words = {
         "stopped": "Stopped. Press Space to play.",
         "listening": "Silent while it listens: play the pads or your controller.",
+        "recording": "Recording to the click. Stop to save the take.",
         "holding": "Holding this groove. Press H to let go.",
         "looping": "Looping. Press L to let the drummer play freely.",
         "break": "Break: resting for a bar.",
