@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from livegroove.api.tools import convert, render
     from livegroove.api.verbs import continue_, drumify, humanize, inpaint, vary
     from livegroove.errors import LivegrooveError
+    from livegroove.trainer.adapting.verb import train
 
 __all__ = [
     "Clip",
@@ -34,6 +35,7 @@ __all__ = [
     "morph",
     "read",
     "render",
+    "train",
     "vary",
 ]
 
@@ -45,6 +47,7 @@ _HOMES = {
     "api.tools": ("convert", "render"),
     "api.verbs": ("continue_", "drumify", "humanize", "inpaint", "vary"),
     "errors": ("LivegrooveError",),
+    "trainer.adapting.verb": ("train",),
 }
 
 if not TYPE_CHECKING:  # so that a type checker still reports a mistyped name

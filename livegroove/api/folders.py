@@ -88,7 +88,8 @@ def check_folder(folder: Path) -> None:
         raise LivegrooveError(f"Could not write in {nearest}; choose another place.")
 
 
-def _pairs(folder: Path, target: Path | None, suffix: str | None) -> list[Pair]:
+def midi_files(folder: Path) -> list[Path]:
+    """The names of those in and under a folder, of which there must be one."""
     if not folder.is_dir():
         raise LivegrooveError(f"{folder} is not a folder; check the name.")
     found = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if not path.is_dir())
@@ -98,6 +99,17 @@ def _pairs(folder: Path, target: Path | None, suffix: str | None) -> list[Pair]:
         for name in found
         if name.suffix.lower() in SUFFIXES and not any(part[0] == "." for part in name.parts)
     ]
+    return _at_least_one(names, folder)
+
+
+def _at_least_one(names: list[Path], folder: Path) -> list[Path]:
+    if not names:
+        raise LivegrooveError(f"{folder} holds no MIDI files ({' '.join(SUFFIXES)}); check it.")
+    return names
+
+
+def _pairs(folder: Path, target: Path | None, suffix: str | None) -> list[Pair]:
+    names = midi_files(folder)
     if target is not None:
         check_folder(target)
         if target.exists() and target.samefile(folder):
@@ -106,9 +118,8 @@ def _pairs(folder: Path, target: Path | None, suffix: str | None) -> list[Pair]:
             )
         inside, outside = folder.resolve(), target.resolve()
         if outside.is_relative_to(inside):  # what an earlier run wrote there is not input
-            names = [name for name in names if not (inside / name).is_relative_to(outside)]
-    if not names:
-        raise LivegrooveError(f"{folder} holds no MIDI files ({' '.join(SUFFIXES)}); check it.")
+            others = [name for name in names if not (inside / name).is_relative_to(outside)]
+            names = _at_least_one(others, folder)
     if target is None:
         return [(folder / name, None) for name in names]
 

@@ -22,12 +22,14 @@ from livegroove.rhythm.maps import GENERAL_MIDI, DrumMap
 MIDDLE_C = 60  # for a note that came with no pitch
 
 
-def new_path() -> Path:
-    """A file that does not exist yet, in the user's music folder or under LIVEGROOVE_HOME."""
+def new_path(folder: Path | None = None) -> Path:
+    """A file that does not exist yet, by default in the music folder or under LIVEGROOVE_HOME."""
     from platformdirs import user_music_path
 
     is_moved = os.environ.get("LIVEGROOVE_HOME")
-    folder = settings_folder() / "kept" if is_moved else user_music_path() / "livegroove"
+    folder = folder or (
+        settings_folder() / "kept" if is_moved else user_music_path() / "livegroove"
+    )
     name = f"{datetime.now():%Y-%m-%d %H.%M.%S}"
     paths = (folder / f"{name}{f' ({n})' * (n > 1)}.mid" for n in count(1))
     return next(path for path in paths if not path.exists())

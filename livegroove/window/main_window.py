@@ -25,11 +25,13 @@ from livegroove.window.status_bar import StatusBar
 from livegroove.window.studio import Studio
 from livegroove.window.take_list import TakeList
 from livegroove.window.top_bar import TopBar
+from livegroove.window.train_page import TrainPage
 from livegroove.window.worker import Worker
 
 FIRST_SIZE = QSize(1280, 720)
 FRAME_MS = 16
 SAVE_AFTER_MS = 400
+DESK_PAGES = ("play", "setup", "train")
 
 
 class MainWindow(QWidget):
@@ -71,7 +73,10 @@ class MainWindow(QWidget):
         self.take_list, self.set_list = TakeList(self.exchange), SetList(link, self.disk)
         self.side = Tabs({"Takes": self.take_list, "Set list": self.set_list})
         self.side.setFixedWidth(212)
-        self.setup = SetupPage(link, self.disk)
+        self.setup = SetupPage(link, self.disk, partial(self.turn_to, "train"))
+        self.train = TrainPage(link, self.disk, self.go_back)
+        self.train.chosen.connect(partial(self.setup.change, "model"))
+        self.train.compared.connect(partial(self.listen, ""))
         self.stage = StageView(link, self.go_back)
 
         self.stage_button = Button("Stage", "", self.toggle_stage, look="quiet")
@@ -88,6 +93,7 @@ class MainWindow(QWidget):
         self.middle = QStackedWidget()
         self.middle.addWidget(panel(playing, ""))
         self.middle.addWidget(self.setup)
+        self.middle.addWidget(self.train)
         desk = column(self.top_bar, 4, self.middle, self.status)
         desk.setContentsMargins(10, 10, 10, 4)
         self.pages = QStackedLayout(self)
@@ -114,6 +120,8 @@ class MainWindow(QWidget):
             ("export_midi", export_midi, "Export MIDI…"),
             ("export_wav", export_wav, "Export WAV…"),
             ("save_preset", self._name_preset, "Save a preset…"),
+            ("train", partial(self.turn_to, "train"), "Learn my playing…"),
+            ("listen", self.listen, "Listening test…"),
             ("panic", partial(self.link.remote.do, "panic"), "Panic"),
             ("quit", self.close, "Quit"),
         ):
@@ -132,13 +140,11 @@ class MainWindow(QWidget):
 
     @property
     def page(self) -> str:
-        return (
-            "stage" if self.pages.currentIndex() else ("play", "setup")[self.middle.currentIndex()]
-        )
+        return "stage" if self.pages.currentIndex() else DESK_PAGES[self.middle.currentIndex()]
 
     def turn_to(self, page: str) -> None:
         self.pages.setCurrentIndex(int(page == "stage"))
-        self.middle.setCurrentIndex(int(page == "setup"))
+        self.middle.setCurrentIndex(DESK_PAGES.index(page) if page in DESK_PAGES else 0)
         self.setup_button.light(page == "setup")
         self.setFocus()
         self._save_soon()
@@ -155,6 +161,11 @@ class MainWindow(QWidget):
         else:
             self.groove.view.select(None)
             self.turn_to("play")
+
+    def listen(self, *models: str) -> None:
+        from livegroove.window.listening import open_listening_test
+
+        open_listening_test(self, models)
 
     def _name_preset(self) -> None:
         self.turn_to("play")
@@ -205,9 +216,9 @@ class MainWindow(QWidget):
 
     def dropEvent(self, event: QDropEvent | None) -> None:
         if event:
-            self.turn_to("play")
             for path in _files(event):
-                self.exchange.open(path)
+                self.turn_to("train" if path.is_dir() else "play")
+                (self.train if path.is_dir() else self.exchange).open(path)
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
@@ -215,6 +226,7 @@ class MainWindow(QWidget):
         """The engine is left to whoever made the Remote."""
         if self.frames.isActive():
             self.frames.stop()
+            self.train.close_down()
             self.save()
             self.studio.worker.close()
             self.disk.close()

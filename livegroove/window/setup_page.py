@@ -1,7 +1,7 @@
 """Set-up, all on one page. A change is saved and takes effect at once."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from PyQt6.QtCore import QTimer
@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import QFormLayout, QFrame, QLayout, QScrollArea, QSizePoli
 from livegroove.controls import CONTROLS
 from livegroove.errors import LivegrooveError
 from livegroove.files.maps import map_names
+from livegroove.files.models import model_names
 from livegroove.files.settings import load_settings, update_settings
 from livegroove.ports.midi_names import HAS_VIRTUAL_PORTS, VIRTUAL, find_port, is_own, lasting_name
 from livegroove.stage.snapshot import Snapshot
@@ -18,7 +19,17 @@ from livegroove.window import bound
 from livegroove.window.exchange import ask_for_path
 from livegroove.window.link import Link
 from livegroove.window.pad_learn import PadLearn
-from livegroove.window.parts import STRETCH, Button, Chooser, Label, caption, column, panel, row
+from livegroove.window.parts import (
+    STRETCH,
+    Button,
+    Chooser,
+    Label,
+    caption,
+    column,
+    note,
+    panel,
+    row,
+)
 from livegroove.window.worker import Worker
 
 BROWSE = object()  # the choice that opens a file dialog
@@ -40,7 +51,7 @@ FIELDS = {
 
 
 class SetupPage(QScrollArea):
-    def __init__(self, link: Link, disk: Worker) -> None:
+    def __init__(self, link: Link, disk: Worker, train: Callable[[], None]) -> None:
         super().__init__()
         self.link, self.disk, self.settings = link, disk, load_settings()
         self.choosers = {name: self._chooser(name) for name in FIELDS}
@@ -49,12 +60,13 @@ class SetupPage(QScrollArea):
         self.pad_learn.learnt.connect(lambda name: self.change("kit_in", name))
         tip = "Copies the Max for Live device into Live's User Library."
         self.install = Button("Install the Live device", tip, self.install_device)
-        self.live, self.report = _note(), _note()
+        self.train = Button("Learn my playing…", "Trains a model that plays like you.", train)
+        self.live, self.report = note(), note()
         self.report.setAccessibleName("Status report")
 
         section = self._section
         midi = ("midi_in", "control_in", "instrument", "thru", "midi_out", "midi_channel")
-        learn = _note("To learn a pad, click its drum here and then hit the pad.")
+        learn = note("To learn a pad, click its drum here and then hit the pad.")
         columns = (
             column(
                 section("MIDI", midi),
@@ -66,7 +78,7 @@ class SetupPage(QScrollArea):
             ),
             column(
                 section("Ableton Live", (), self.live, self.install),
-                section("Drummer", ("model", "device")),
+                section("Drummer", ("model", "device"), self.train),
                 section("Status", (), self.report, STRETCH),
             ),
         )
@@ -181,7 +193,11 @@ class SetupPage(QScrollArea):
                 ("off", "Off"),
             ],
             "samples": [("", "Built-in"), (BROWSE, "Choose a folder…")],
-            "model": [("", "Built-in"), (BROWSE, "Choose a file…")],
+            "model": [
+                ("", "Built-in"),
+                *((n, n) for n in model_names()),
+                (BROWSE, "Choose a file…"),
+            ],
             "device": [("cpu", "CPU"), gpu],
         }
         for name, choices in offers.items():
@@ -199,9 +215,3 @@ class SetupPage(QScrollArea):
 
 def _ports(names: Iterable[str]) -> Choices:
     return [(lasting_name(name),) * 2 for name in names if not is_own(name)]
-
-
-def _note(text: str = "") -> Label:
-    label = Label(text, "hint")
-    label.setWordWrap(True)
-    return label

@@ -30,6 +30,8 @@ KEYS = {
     "export_midi": "Ctrl+E",
     "export_wav": "Ctrl+Shift+E",
     "save_preset": "Ctrl+S",
+    "train": "Ctrl+T",
+    "listen": "Ctrl+B",
     "setup": "Ctrl+,",
     "stage": "Ctrl+Return",
     "back": "Esc",
