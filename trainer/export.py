@@ -5,10 +5,12 @@ import io
 import json
 import warnings
 import zipfile
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 
@@ -18,6 +20,7 @@ from livegroove.drummer.model import CUES, FORMAT, LATENT, SKETCH
 from livegroove.drummer.places import LAGS, LONGEST_BAR_STEPS
 from livegroove.files.atomic import write_atomically
 from livegroove.trainer.network import Network, Sizes
+from livegroove.trainer.network.player import CARRIED
 
 Shape = tuple[int | str, ...]  # a name stands for a length that varies
 LENGTHS = {
@@ -28,8 +31,9 @@ LENGTHS = {
     "n": 3,
     "lanes": 2,
     "lane_drums": 18,
+    "played": 72,
 }  # to trace with
-WHOLE_NUMBERS = {"style", "steps", "in_bar", "relations", "bar", "bar_steps"}
+WHOLE_NUMBERS = {"style", "steps", "in_bar", "relations", "bar", "bar_steps", "back"}
 
 
 def graph_inputs(sizes: Sizes) -> dict[str, dict[str, Shape]]:
@@ -46,13 +50,15 @@ def graph_inputs(sizes: Sizes) -> dict[str, dict[str, Shape]]:
             "bar": ("sheet",),
             "bar_steps": ("bars", LONGEST_BAR_STEPS),
         },
-        "step": {
-            "heard": ("lane_drums", sizes.cell),
-            "lags": ("lane_drums", LAGS * MARKS),
-            "chord_noise": ("lanes", len(CHORDS)),
-            "settled": ("lane_drums", GESTURES + 8),
+        "play": {  # of one step
             "state": ("lanes", sizes.memory),
             "store": ("lanes", sizes.memory),
+            "played": ("played", MARKS),
+            "back": ("lane_drums", LAGS),
+            "heard": ("lane_drums", sizes.cell),
+            "chord_noise": ("lanes", len(CHORDS)),
+            "gesture_noise": ("lane_drums", GESTURES),
+            **dict.fromkeys(("shared", "own", "free", "given"), ("lane_drums", 2)),
         },
         "ornament": {"cells": ("n", sizes.cell), "earlier": ("n", 6), "noise": ("n", 2)},
         "encode": {"cells": ("steps", DRUMS, STROKES, 4)},
@@ -66,7 +72,7 @@ class Graph(nn.Module):
         self.network, self.name = network, name
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        return self.network.graphs()[self.name](*inputs)
+        return {**self.network.graphs(), "play": self.network.player.step}[self.name](*inputs)
 
 
 def to_onnx(graph: Graph, inputs: dict[str, Shape]) -> bytes:
@@ -93,7 +99,33 @@ def to_onnx(graph: Graph, inputs: dict[str, Shape]) -> bytes:
             opset_version=18,
             dynamo=False,
         )
-    return exported.getvalue()
+    return scanned(exported.getvalue()) if graph.name == "play" else exported.getvalue()
+
+
+def scanned(step: bytes) -> bytes:
+    """The graph of one step, as a loop over a window. That spares a call from Python a step."""
+    model = onnx.load_from_string(step)
+
+    def outer(ends: Iterable[onnx.ValueInfoProto]) -> list[onnx.ValueInfoProto]:
+        return [
+            onnx.helper.make_tensor_value_info(
+                f"all_{end.name}",
+                end.type.tensor_type.elem_type,
+                [None] * (len(end.type.tensor_type.shape.dim) + (index >= CARRIED)),
+            )
+            for index, end in enumerate(ends)
+        ]
+
+    inputs, outputs = outer(model.graph.input), outer(model.graph.output)
+    loop = onnx.helper.make_node(
+        "Scan",
+        [end.name for end in inputs],
+        [end.name for end in outputs],
+        body=model.graph,
+        num_scan_inputs=len(inputs) - CARRIED,
+    )
+    model.graph.CopyFrom(onnx.helper.make_graph([loop], "play", inputs, outputs))
+    return bytes(model.SerializeToString())
 
 
 def to_npz(tensors: dict[str, Tensor]) -> bytes:

@@ -7,6 +7,7 @@ import click
 from platformdirs import user_cache_path
 
 from livegroove.cli import experiments, options
+from livegroove.files.models import destination
 from livegroove.trainer.dataset import download, read_dataset
 
 
@@ -30,7 +31,7 @@ def pretrain(
         from livegroove.trainer.runtime import torch_device
         from livegroove.trainer.train import Recipe, train
 
-    where = torch_device(device)
+    where, path = torch_device(device), destination(output)
     if data is None:
         data = user_cache_path("livegroove") / "groove"
         if not data.exists():
@@ -39,5 +40,5 @@ def pretrain(
     if updates:
         latent = recipe.latent._replace(updates=min(updates, recipe.latent.updates))
         recipe = replace(recipe, latent=latent, playing=recipe.playing._replace(updates=updates))
-    export(train(read_dataset(data, "train"), recipe, runs, where), Path(output))
-    click.echo(f"Wrote {output}")
+    export(train(read_dataset(data, "train"), recipe, runs, where), path)
+    click.echo(f"Wrote {path}")

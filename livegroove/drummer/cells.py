@@ -13,6 +13,7 @@ DRUMS = len(Drum)
 STROKES = 3  # enough for all but 0.14% of the dataset's hits
 CAPACITIES = (STROKES,) * DRUMS
 SLOTS = np.array([[drum, DRUMS + 2 * drum, DRUMS + 2 * drum + 1] for drum in range(DRUMS)])
+STROKE_OF_SLOT = SLOTS.argsort(None)
 
 # Cells are (steps, drums, strokes, 4). Velocity and offset run from -1 to 1.
 # The same four name the last axis of a mask of what is known, (steps, drums, 4).
@@ -32,11 +33,15 @@ EARLIEST_STEPS, LATEST_STEPS = -0.499, 0.49
 
 
 def to_cells(hits: Hits, steps: int) -> Floats:
+    cells = np.zeros((steps, DRUMS, STROKES, 4), dtype=np.float32)
+    if not len(hits):
+        return cells
     grid = FlexibleGrid.encode(hits, steps, CAPACITIES, loudest_first=True)
-    hit = grid.velocity > 0
-    velocity = hit * (grid.velocity * 127 / 64 - 1)
-    slots = np.stack([hit, velocity, grid.offset_steps * 2, grid.articulation], -1, dtype="f4")
-    return slots[:, SLOTS]
+    at = step, slot = (grid.velocity > 0).nonzero()
+    velocity, offset = grid.velocity[at] * 127 / 64 - 1, grid.offset_steps[at] * 2
+    strokes = np.array([np.ones(len(step)), velocity, offset, grid.articulation[at]]).T
+    cells.reshape(steps, DRUMS * STROKES, 4)[step, STROKE_OF_SLOT[slot]] = strokes
+    return cells
 
 
 def to_velocity(value: Floats) -> Floats:

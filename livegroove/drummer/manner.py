@@ -1,6 +1,7 @@
 """How the drummer is asked to play, and what comes back."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from livegroove.rhythm.drums import Drum
 from livegroove.rhythm.groove import Groove
@@ -29,3 +30,5 @@ class Take:
     # Before any knob but rolls bent it. Give this back as what came
     # before, so that a knob does not pile up bar after bar and turning it back undoes it.
     plain: Groove
+    # For written notes: the same playing under other knobs, which does not need the model.
+    rebent: Callable[[Manner], "Take"] | None = field(default=None, compare=False, repr=False)

@@ -27,7 +27,7 @@ FORMAT = 1
 SHIPPED = Path(models.__file__).with_name("drummer.groove")
 LARGEST_BYTES = 500_000_000  # unpacked
 DEVICES = ("cpu", "cuda", "mps")
-GRAPHS = ("listen", "step", "ornament", "encode", "decode")
+GRAPHS = ("listen", "play", "ornament", "encode", "decode")
 SIZES = ("cell", "trunk", "memory", "latent", "characters")
 
 LATENT = 32  # numbers for each four steps
@@ -40,7 +40,7 @@ Run = Callable[..., Sequence[NDArray[Any]]]  # a graph's name and its inputs, to
 
 def cues(bpm: Floats, fill: Floats, blur: Floats) -> Floats:
     """(..., CUES) from three arrays of one shape. Blur 1 means that there is no latent."""
-    tempo = np.log2(np.clip(bpm, 50, 260) / 110)  # the data says nothing of tempos beyond
+    tempo = np.log2(bpm.clip(50, 260) / 110)  # the data says nothing of tempos beyond
     return np.stack([2 * tempo, 2 * np.abs(tempo), fill, 1 - blur, blur < 1], -1, dtype=np.float32)
 
 

@@ -1,7 +1,7 @@
 """Where each step lies in its bar, and how any two steps are related, in any metre."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -29,7 +29,12 @@ class Places:
     relations: Ints  # (window, sheet)
     bar: Ints  # (sheet,): each step's bar
     bar_steps: Ints  # (bars, LONGEST_BAR_STEPS): each bar's steps, then the sheet's length
-    lags: Ints  # (window, LAGS): the earlier steps that each looks back at; -1 is before the sheet
+    steps_ago: Ints  # (window, LAGS): how far each looks back
+
+    @cached_property
+    def lags(self) -> Ints:
+        """The earlier steps that each looks at; -1 is before the sheet."""
+        return np.maximum(self.steps[:, None] - self.steps_ago, -1)
 
     @property
     def for_listener(self) -> tuple[Ints, ...]:
@@ -65,8 +70,7 @@ def places(meters: tuple[Meter, ...], start_step: int, end_step: int) -> Places:
     back = np.stack(
         [length, 2 * pulse, pulse, 2 * length, 2 * one, one, length + 1, 2 * pulse + 1], 1
     )
-    lags = np.maximum(steps[:, None] - back, -1)
     bar_steps = lines[:-1, None] + np.arange(LONGEST_BAR_STEPS)
     bar_steps[bar_steps >= lines[1:, None]] = lines[-1]
     in_bar = np.minimum(in_bar, LONGEST_BAR_STEPS - 1)
-    return Places(steps, in_bar, relations, bar, bar_steps, lags)
+    return Places(steps, in_bar, relations, bar, bar_steps, back)

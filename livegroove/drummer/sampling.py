@@ -24,8 +24,8 @@ from livegroove.drummer.cells import (
 from livegroove.drummer.hearing import Hearing
 from livegroove.drummer.manner import Manner
 from livegroove.drummer.model import Drummer
-from livegroove.drummer.places import BAR_AGO, LAGS
-from livegroove.rhythm.hits import Floats
+from livegroove.drummer.places import BAR_AGO
+from livegroove.rhythm.hits import Floats, Ints
 
 # Writing a hit that is a little less likely than not matches more real playing than leaving it.
 LIKELY_ENOUGH_LOGIT = -0.5
@@ -56,21 +56,31 @@ def sample(
     gesture_noise = _gesture_bounds(given, manner.rolls)
     gesture_noise += heat * _gumbel(rng, gesture_noise.shape)
     shared, *own = heat * FEEL_HEAT * rng.standard_normal((1 + STROKES, *given.shape[:3], 2), "f4")
-    settled = [
+    by_drum = [
         gesture_noise,
         shared[:, :, :1].repeat(DRUMS, 2),  # by all the limbs
         own[0],
         1 - given[..., VELOCITY:ARTICULATION],
         given[..., MARK_VELOCITY:MARK_EDGE],
     ]
-    outcome = _play(drummer, hearings, chord_noise, np.concatenate(settled, -1))
+    steps, lanes = sheet.shape[:2]
+    memory = np.zeros((lanes, drummer.memory_size), dtype=np.float32)
+    *_, hit, how, chance, thought = drummer.run(
+        "play",
+        memory,
+        memory,
+        *_looking_back(hearings, steps),
+        np.concatenate([heard.features[:steps] for heard in hearings], 1),
+        chord_noise,
+        *(each.reshape(steps, lanes * DRUMS, -1) for each in by_drum),
+    )
+    how, thought = (each.reshape(*hit.shape, -1) for each in (how, thought))
 
-    # A drum's outcome is its hit, velocity and offset; its chance; its gesture's marks; features.
-    chance, how, thought = outcome[..., 3], outcome[..., 4 : 4 + MARKS], outcome[..., 4 + MARKS :]
-    cells = np.zeros((*chance.shape, STROKES, 4), dtype=np.float32)
-    cells[..., 0, :ARTICULATION] = outcome[..., :3]
+    cells = np.zeros((*hit.shape, STROKES, 4), dtype=np.float32)
+    cells[..., 0, HIT] = hit
+    cells[..., 0, VELOCITY:ARTICULATION] = how[..., MARK_VELOCITY:MARK_EDGE]
     cells[..., ARTICULATION] = _articulation(how)[..., None]
-    extras = how[..., MARK_ROLL] * outcome[..., HIT] * (1 - given[..., HIT])
+    extras = how[..., MARK_ROLL] * hit * (1 - given[..., HIT])
     for stroke in range(1, int(extras.max()) + 1):
         at = extras >= stroke
         strokes = cells[at]
@@ -99,38 +109,19 @@ def best_estimate(heard: Hearing) -> Played:
     return cells, 1 / (1 + np.exp(-logit))
 
 
-def _play(
-    drummer: Drummer, hearings: Sequence[Hearing], chord_noise: Floats, settled: Floats
-) -> Floats:
-    """Run the player step by step, on what it has just played."""
-    steps, lanes = chord_noise.shape[:2]
-    longest = max(len(heard.sheet) for heard in hearings) + 1  # lag -1 finds an unknown step
-    played = np.zeros((lanes, DRUMS, longest, MARKS), dtype=np.float32)
-    for lane, heard in zip(played, hearings, strict=True):
-        lane[:, : len(heard.sheet)] = heard.sheet[:, :DRUMS].swapaxes(0, 1)
-    marks = played.reshape(-1, MARKS)
-    first = longest * np.arange(lanes * DRUMS).reshape(lanes, DRUMS)
-    now = np.array([heard.places.steps[:steps] for heard in hearings]).T[..., None] + first
-    back = np.array([heard.places.lags[:steps] for heard in hearings]).swapaxes(0, 1)
-    back = back[:, :, None] + first[..., None]
-    features = np.concatenate([heard.features[:steps] for heard in hearings], 1)
+def _looking_back(hearings: Sequence[Hearing], steps: int) -> tuple[Floats, Ints]:
+    """The marks before each window, the latest first, and the rows that each step looks at.
 
-    state = store = np.zeros((lanes, drummer.memory_size), dtype=np.float32)
-    outcomes = []
-    for at, lags, heard_now, chord, rest in zip(
-        now.reshape(steps, -1),
-        back.reshape(steps, -1),
-        features,
-        chord_noise,
-        settled.reshape(steps, lanes * DRUMS, -1),
-        strict=True,
-    ):
-        earlier = marks.take(lags, 0).reshape(-1, LAGS * MARKS)
-        marks[at], outcome, state, store = drummer.run(
-            "step", heard_now, earlier, chord, rest, state, store
-        )
-        outcomes.append(outcome)
-    return np.array(outcomes).reshape(steps, lanes, DRUMS, -1)
+    The player pushes each step that it plays onto the front.
+    """
+    ago = np.array([heard.places.steps_ago[:steps] for heard in hearings]).swapaxes(0, 1)
+    played = np.zeros((ago.max(), len(hearings), DRUMS, MARKS), dtype=np.float32)
+    for lane, heard in enumerate(hearings):
+        before = heard.sheet[: heard.places.steps[0], :DRUMS][::-1][: len(played)]
+        played[: len(before), lane] = before
+    rows = np.arange(len(hearings) * DRUMS)
+    back = (ago.repeat(DRUMS, 1) - 1) * len(rows) + rows[:, None]
+    return played.reshape(-1, MARKS), back
 
 
 def _gumbel(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -87,7 +88,9 @@ def blend(
     """A point among the grooves' latents, over the first one's bars. Shorter ones repeat."""
     shares = np.divide(weights, sum(weights))
     latents = [_encode(drummer, groove) for groove in grooves]
-    latent = np.tensordot(shares, [np.resize(each, latents[0].shape) for each in latents], 1)
+    latent = np.zeros_like(latents[0])
+    for share, each in zip(shares, latents, strict=True):
+        latent += share * each[np.arange(len(latent)) % len(each)]
     blur = BLEND_BLUR * max(0.0, 1 - float(shares @ shares)) ** 0.5
     return _decode(drummer, grooves[0].bars, latent, blur, manner)
 
@@ -209,8 +212,8 @@ def _to_write(groove: Groove, region: Region) -> Task:
     task, steps, free = Task.of(groove.with_hits(kept)), _steps(groove, region), region.has_drum
     task.known[..., ARTICULATION] = _has_articulations(kept)
     lines = groove.bar_lines_steps
-    heard = np.concatenate([[0], task.cells[:, :, 0, HIT].any(1).cumsum()])
-    task.known[np.repeat(np.diff(heard[lines]) == 0, np.diff(lines))] = False
+    heard = np.sort(kept.step).searchsorted(lines)
+    task.known[(heard[1:] == heard[:-1]).repeat(lines[1:] - lines[:-1])] = False
     if not free[kept.drum].any():
         task.known[:, free] = False
     task.known[steps.start : steps.stop, ~free, HIT] = True
@@ -243,7 +246,8 @@ def _take(groove: Groove, region: Region, cells: Floats, chance: Floats, manner:
     if manner.mutes:
         bent = bent[~np.isin(bent.drum, list(manner.mutes))]
     whole = among_the_rest(plain)
-    return Take(whole if bent is plain else among_the_rest(bent), whole)
+    rebent = partial(_take, groove, region, cells, chance)
+    return Take(whole if bent is plain else among_the_rest(bent), whole, rebent)
 
 
 def _encode(drummer: Drummer, groove: Groove) -> Floats:

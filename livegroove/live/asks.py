@@ -52,6 +52,8 @@ class Draft(NamedTuple):
     """What the model played, before intensity and swing, which are put on without it."""
 
     question: object
+    take: Take
+    density: float
     hits: Hits  # in the asked groove's beats
     plain: Strokes
 
@@ -84,10 +86,13 @@ class Ask:
         manner = manner_of(controls, self.seed, self.lift)
         unfelt = replace(manner, intensity=0.5, swing=0.0, shuffle=0.0)
         amount, humanizes = float(controls["humanize"]), self.verb == "humanize"
-        question = verbs, self._fingerprint, unfelt, amount if humanizes else None
+        asked = replace(unfelt, density=0.5)
+        question = verbs, self._fingerprint, asked, amount if humanizes else None
         draft = last.draft if last else None
         if draft is None or draft.question != question:
-            draft = Draft(question, *self._play(verbs, unfelt, amount))
+            draft = self._draft(question, self._play(verbs, unfelt, amount), manner.density)
+        elif draft.density != manner.density and draft.take.rebent:
+            draft = self._draft(question, draft.take.rebent(unfelt), manner.density)
         # The swing goes on afterwards, so that it is not tightened away.
         hits = draft.hits if humanizes or amount == 1 else _tightened(draft.hits, amount)
         bent = with_feel(hits, self.groove, self.region.end_beat, manner)
@@ -102,14 +107,17 @@ class Ask:
         )
         return self.verb, self.region, self.groove.bars, *notes
 
-    def _play(self, verbs: Verbs, manner: Manner, amount: float) -> tuple[Hits, Strokes]:
+    def _play(self, verbs: Verbs, manner: Manner, amount: float) -> Take:
         if self.verb == "humanize":
-            take = verbs.humanize(self.groove, manner, self.region, timing=amount, velocity=amount)
+            return verbs.humanize(self.groove, manner, self.region, timing=amount, velocity=amount)
+        return self._write(verbs, manner)
+
+    def _draft(self, question: object, take: Take, density: float) -> Draft:
+        if self.verb == "humanize":
             hits = plain = take.plain.hits[: len(self.written)]
         else:
-            take = self._write(verbs, manner)
             hits, plain = (g.hits[self.region.holds(g.hits)] for g in (take.groove, take.plain))
-        return hits, self._in_bar(plain)
+        return Draft(question, take, density, hits, self._in_bar(plain))
 
     def _in_bar(self, hits: Hits) -> Strokes:
         strokes = shifted(to_strokes(hits), -self.bar_beat)

@@ -66,3 +66,9 @@ def test_never_three_sticks_at_once(hits):
     sticks = kept.beat[~np.isin(kept.piece, [Piece.KICK, Piece.PEDAL_HAT])]
     assert np.all(sticks[2:] - sticks[:-2] >= 0.049)
     assert bool(hits) == bool(len(kept))
+
+
+def test_a_take_is_rebent_as_the_model_would_have_played_it(drummer):
+    take = verbs.generate(drummer, (Bar(),) * 2, Manner(seed=4))
+    manner = Manner(seed=4, density=0.9, swing=0.4)
+    assert take.rebent(manner) == verbs.generate(drummer, (Bar(),) * 2, manner) != take

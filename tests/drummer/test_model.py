@@ -67,9 +67,9 @@ def changed(path, name, content):
         (lambda path: torch.save({"weights": torch.zeros(2)}, path), "not a livegroove model"),
         (lambda path: changed(path, "model.json", "[]"), "damaged"),
         (lambda path: changed(path, "model.json", json.dumps({"format": 2})), "newer livegroove"),
-        (lambda path: changed(path, "step.onnx", "noise"), "damaged"),
+        (lambda path: changed(path, "play.onnx", "noise"), "damaged"),
         (
-            lambda path: changed(path, "step.onnx", ModelFile(SHIPPED).read("encode.onnx")),
+            lambda path: changed(path, "play.onnx", ModelFile(SHIPPED).read("encode.onnx")),
             "damaged",
         ),
     ],

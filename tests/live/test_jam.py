@@ -284,7 +284,9 @@ def test_a_late_first_answer_plays_the_rest_of_its_beat_and_nothing_that_is_past
     assert beats_of(rehearsal.until(9.7), HAT) == [8.5, 9, 9.5]
 
 
-@pytest.mark.parametrize("knob", ["intensity", "swing", "shuffle", "humanize", "mute_kick"])
+@pytest.mark.parametrize(
+    "knob", ["density", "intensity", "swing", "shuffle", "humanize", "mute_kick"]
+)
 def test_a_knob_that_only_bends_does_not_trouble_the_model(knob):
     rehearsal = playing().until(5.3)
     before = rehearsal.jam.coming(rehearsal.now_s, 0, 4)

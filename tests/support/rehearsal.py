@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from functools import partial
 
 from livegroove.controls import DEFAULTS
 from livegroove.drummer.knobs import with_feel
@@ -68,7 +69,8 @@ class FakeDrummer:
             return groove.with_hits(Hits.join(groove.hits, new[region.holds(new)]).in_order())
 
         added = [(0, Piece.RIDE)] * (manner.density > 0.5)
-        return Take(played(notes + added), played(notes))
+        rebent = partial(self._written, groove, region, notes=notes)
+        return Take(played(notes + added), played(notes), rebent)
 
 
 class Rehearsal:

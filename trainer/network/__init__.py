@@ -39,7 +39,7 @@ class Network(nn.Module):
         """What a runtime runs, under the names of GRAPHS."""
         return {
             "listen": self.listen,
-            "step": self.player.step,
+            "play": self.player.play,
             "ornament": self.player.ornament,
             "encode": self.latent.encode,
             "decode": self.latent.decode,

@@ -34,10 +34,9 @@ def draw(mixture: Tensor, normal: Tensor) -> Tensor:
     """The values (..., 2) that lie as far into their mixtures as `normal` does into N(0, 1)."""
     below = cumulative(mixture, _EDGES.to(mixture))
     share = 0.5 + 0.5 * torch.erf(normal[..., None] * 0.5**0.5)
-    level = below[..., :1] + share * (below[..., -1:] - below[..., :1])
-    passed = ((level - below[..., :-1]) / (below[..., 1:] - below[..., :-1]).clamp(min=1e-6)).clamp(
-        0, 1
-    )
+    (floor, tops), (bottoms, ceiling) = below.split([1, BINS], -1), below.split([BINS, 1], -1)
+    level = floor + share * (ceiling - floor)
+    passed = ((level - bottoms) / (tops - bottoms).clamp(min=1e-6)).clamp(0, 1)
     return passed.sum(-1) * (2 / BINS) + _LOWEST.to(mixture)
 
 

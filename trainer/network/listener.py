@@ -86,12 +86,18 @@ class Echoes(nn.Module):
 
     evidence_of: Tensor
     doubt: Tensor
+    pattern: Tensor
+    whole_kit: Tensor
 
     def __init__(self) -> None:
         super().__init__()
         # Evidence e becomes e / (e + 1), and a sum of values becomes their mean, shrunk a little.
-        self.register_buffer("evidence_of", torch.tensor([0, 1, 2, 3, *KNOWN_WITH]), False)
-        self.register_buffer("doubt", torch.tensor([1.0] * 4 + [0.02] * 6)[:, None], False)
+        self.register_buffer("evidence_of", torch.eye(MARKS)[:, [0, 1, 2, 3, *KNOWN_WITH]], False)
+        self.register_buffer("doubt", torch.tensor([1.0] * 4 + [0.02] * 6), False)
+        # Products with these pick and add up marks faster than ONNX's indexing does.
+        each = torch.eye(ROWS * MARKS).unflatten(1, (ROWS, MARKS))
+        self.register_buffer("whole_kit", each[:, :DRUMS].sum(1), False)
+        self.register_buffer("pattern", torch.cat([each[..., HIT], each[..., MARK_HIT]], 1), False)
         self.by_relation = nn.Parameter(first_echoes() / 4)  # scaled so that it learns as fast
         self.bars_alike = BarsAlike()
         self.around = nn.Conv1d(2 * ROWS, 48, 5, padding=2)
@@ -103,22 +109,22 @@ class Echoes(nn.Module):
     ) -> Tensor:
         """Gives (batch, window, rows + 1, echoes * marks); the last row is the whole kit."""
         batch, window = sheet.shape[0], steps.shape[0]
-        pattern = torch.cat([sheet[..., HIT], sheet[..., MARK_HIT]], -1)
+        marks = sheet.flatten(2)
+        pattern = marks @ self.pattern
         around = self.around(pattern.transpose(1, 2)).relu().transpose(1, 2)
         query = self.query(around.index_select(1, steps)).reshape(batch, -1, ECHOES, LIKENESS)
         key = self.key(around).reshape(batch, -1, ECHOES, LIKENESS)
         bias = 4 * nn.functional.embedding(relations, self.by_relation).permute(2, 0, 1)
-        alike = self.bars_alike(sheet[:, :, :DRUMS, MARK_HIT], bar_steps)
+        alike = self.bars_alike(pattern[..., ROWS : ROWS + DRUMS], bar_steps)
         in_bar = (bar_steps[bar, 0] == bar_steps[:, :1]).to(sheet)  # (bars, sheet)
         alike = alike.index_select(2, bar[steps]) @ in_bar
         weight = (query.transpose(1, 2) @ key.permute(0, 2, 3, 1) + bias.to(key) + alike).sigmoid()
 
-        rows = torch.cat([sheet, sheet[:, :, :DRUMS].sum(2, keepdim=True)], 2)
-        marks = rows.transpose(2, 3).flatten(2)  # mark by mark, so that each is one slice below
-        sums = (weight.flatten(1, 2) @ marks).reshape(batch, ECHOES, window, MARKS, ROWS + 1)
-        evidence = sums.index_select(3, self.evidence_of)
-        echoes: Tensor = sums / (evidence + self.doubt.to(sums))
-        return echoes.permute(0, 2, 4, 1, 3).flatten(3)
+        marks = torch.cat([marks, marks @ self.whole_kit], 2)
+        sums = (weight.flatten(1, 2) @ marks).reshape(-1, MARKS)
+        echoes = sums / torch.addmm(self.doubt, sums, self.evidence_of)
+        echoes = echoes.reshape(batch, ECHOES, -1, MARKS).transpose(1, 2)
+        return echoes.reshape(batch, window, ROWS + 1, ECHOES * MARKS)
 
 
 class Recurrence(nn.Module):
@@ -207,7 +213,9 @@ class Listener(nn.Module):
         pad = nn.functional.pad
         marks = torch.cat([own, pad(sketch, (0, 0, 0, 1))], -1)
         cells = self.from_echoes(self.echoes(sheet, steps, relations, bar, bar_steps))
-        cells = (cells + self.from_marks(pad(marks, (0, 0, 0, 1))) + self.row.to(cells) + setting).relu()
+        cells = (
+            cells + self.from_marks(pad(marks, (0, 0, 0, 1))) + self.row.to(cells) + setting
+        ).relu()
 
         x = self.gather(torch.cat([cells, setting], 2).flatten(2))
         x = self.first(x + character[:, None, self.cell :].to(x))

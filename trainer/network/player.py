@@ -16,6 +16,7 @@ from livegroove.drummer.places import BAR_AGO, LAGS, PULSE_AGO, TWO_PULSES_AGO
 from livegroove.trainer.network import feel
 
 Recur = Callable[[Tensor], Tensor]
+CARRIED = 3  # inputs that each step hands on to the next
 
 
 def chord_traits() -> Tensor:
@@ -113,8 +114,8 @@ class Player(nn.Module):
         """One step of self.lstm, spelt out: ONNX's own operator takes twice as long over it."""
         weights = dict(self.lstm.named_parameters())
         bias = weights["bias_ih_l0"] + weights["bias_hh_l0"]
-        gates = torch.addmm(bias, x, weights["weight_ih_l0"].T)
-        gates = torch.addmm(gates, state, weights["weight_hh_l0"].T)
+        both = torch.cat([weights["weight_ih_l0"], weights["weight_hh_l0"]], 1)
+        gates = torch.addmm(bias, torch.cat([x, state], 1), both.T)
         enter, stay, news, leave = gates.split(self.lstm.hidden_size, 1)
         store = stay.sigmoid() * store + enter.sigmoid() * news.tanh()
         return leave.sigmoid() * store.tanh(), store
@@ -141,21 +142,27 @@ class Player(nn.Module):
 
     def step(
         self,
-        heard: Tensor,  # (lanes * drums, cell): from_listener of the listener's features
-        lags: Tensor,  # (lanes * drums, LAGS * marks)
-        chord_noise: Tensor,  # (lanes, chords): Gumbel noise, with the chords' bounds added
-        settled: Tensor,  # (lanes * drums, gestures + 8): other noise, and the values given
         state: Tensor,  # this and the next, (lanes, memory), are the LSTM's
         store: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """The step's marks, its outcome (see sampling.py), and the LSTM's memory after it."""
+        played: Tensor,  # (steps back * lanes * drums, marks), the latest step first
+        back: Tensor,  # (lanes * drums, LAGS): the rows of `played` to look at
+        heard: Tensor,  # (lanes * drums, cell): from_listener of the listener's features
+        chord_noise: Tensor,  # (lanes, chords): Gumbel noise, with the chords' bounds added
+        gesture_noise: Tensor,  # (lanes * drums, gestures): likewise
+        shared: Tensor,  # this and the rest are (lanes * drums, 2): normal noise of all the limbs
+        own: Tensor,  # and of this one
+        free: Tensor,  # 1 where the velocity or offset is asked for
+        given: Tensor,  # and its value where it is not
+    ) -> tuple[Tensor, ...]:
+        """The CARRIED inputs for the next step; then the chord; each drum's marks if struck,
+        chance and cell."""
 
         def recur(x: Tensor) -> Tensor:
             nonlocal state, store
             state, store = self._remember(x, state, store)
             return state
 
-        gesture_noise, shared, own, free, given = settled.split([chords.GESTURES, 2, 2, 2, 2], 1)
+        lags = nn.functional.embedding(back, played).reshape(-1, LAGS * MARKS)
         cells, logits = self.think(heard, lags, recur)
         chord = self.chords.index_select(0, (logits + chord_noise).argmax(1))
         cells = self.with_company(cells, self.company_of(chord))
@@ -163,13 +170,20 @@ class Player(nn.Module):
         cells, mixture, pull = self.with_gesture(cells, gesture, lags)
         values = given + free * feel.draw(mixture, feel.together(pull, shared, own))
 
-        hit = chord.reshape(-1, 1)
         how = self.marks.index_select(0, gesture)
-        marks = self.one_mark[HIT] + hit * torch.addmm(
-            how, values, self.one_mark[MARK_VELOCITY:MARK_EDGE]
-        )
-        chance = (logits.softmax(1) @ self.chords).reshape(-1, 1)
-        return marks, torch.cat([hit, values, chance, how, cells], 1), state, store
+        how = torch.addmm(how, values, self.one_mark[MARK_VELOCITY:MARK_EDGE])
+        marks = self.one_mark[HIT] + chord.reshape(-1, 1) * how
+        played = torch.cat([marks, played[: -marks.shape[0]]])
+        return state, store, played, chord, how, logits.softmax(1) @ self.chords, cells
+
+    def play(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        """`step` over a window, as ONNX's Scan runs it: all but the CARRIED lead with the steps."""
+        carried, outcomes = inputs[:CARRIED], []
+        for now in zip(*inputs[CARRIED:], strict=True):
+            outputs = self.step(*carried, *now)
+            carried = outputs[:CARRIED]
+            outcomes.append(outputs[CARRIED:])
+        return (*carried, *map(torch.stack, zip(*outcomes, strict=True)))
 
     def next_mixture(self, cells: Tensor, earlier: Tensor) -> Tensor:
         """For a further stroke, after the two `earlier`: (n, 6) of hit, velocity and offset."""
