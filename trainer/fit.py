@@ -4,7 +4,8 @@ import copy
 import io
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,6 +81,17 @@ def optimisers_of(module: nn.Module, schedule: Schedule) -> list[torch.optim.Opt
     return [Muon(matrices, schedule.weight_decay), adam] if matrices else [adam]
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """Decayed weights would otherwise slow a CPU many times over."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_denormals()
 def fit(
     module: nn.Module,
     loss: Callable[[np.random.Generator], Tensor],
@@ -93,7 +105,6 @@ def fit(
     With `validate`, which gives the module's loss, it keeps the average that scored lowest.
     `watch` is told the share done, in place of the progress bar, and may raise to cancel.
     """
-    torch.set_flush_denormal(True)  # decayed weights would otherwise slow a CPU many times over
     optimisers = optimisers_of(module, schedule)
     # An average over about the last tenth of the updates so far
     average = AveragedModel(module, avg_fn=lambda old, new, n: old.lerp(new, 10 / (n + 10)))
