@@ -8,17 +8,12 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from livegroove.cli import options
+from livegroove.cli import bench_adapt, bench_grids, bench_musib, experiments, options
 from livegroove.drummer.model import load_drummer
 from livegroove.trainer.dataset import read_dataset
 from livegroove.trainer.scores.exam import Exam
-from livegroove.trainer.scores.grids import grid_tables
 from livegroove.trainer.scores.quality import ROWS, parse_rows
 from livegroove.trainer.scores.results import markdown
-
-data_option = click.option(
-    "--data", required=True, type=options.PATH, help="The unpacked Groove MIDI Dataset."
-)
 
 
 @click.group()
@@ -27,15 +22,9 @@ def bench() -> None:
 
 
 @bench.command()
-@data_option
+@experiments.data
 @options.model
-@click.option(
-    "--split",
-    type=click.Choice(["test", "validation"], case_sensitive=False),
-    default="test",
-    show_default=True,
-    help="Choose between models on validation, and keep test for the report.",
-)
+@experiments.split
 @click.option("--rows", default="", metavar="A,B", help=f"Only some of: {', '.join(ROWS)}.")
 @click.option(
     "--limit",
@@ -71,14 +60,9 @@ def quality(
         click.echo(markdown([result for results in found.values() for result in results]))
 
 
-@bench.command()
-@data_option
-@options.as_json
-def grids(data: Path, as_json: bool) -> None:
-    """Print Tables 1 and 2 of the Flexible Grids paper."""
-    training, *others = (
-        [performance.groove for performance in read_dataset(data, split)]
-        for split in ("train", "validation", "test")
-    )
-    tables = grid_tables(sum(others, training), training)
-    click.echo(json.dumps(asdict(tables), indent=2) if as_json else tables.markdown())
+bench.add_command(bench_grids.grids)
+bench.add_command(bench_grids.grid_vaes)
+bench.add_command(bench_grids.grid_classifiers)
+bench.add_command(bench_adapt.adapt)
+bench.add_command(bench_musib.musib)
+bench.add_command(bench_musib.musib_drums)

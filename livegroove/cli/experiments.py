@@ -16,16 +16,30 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
+LONGEST = 10_000
 
 
-def _figure_path(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+def figure_path(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
     if path and path.suffix[1:].lower() not in FIGURE_FORMATS:  # said now, not after the training
         raise click.BadParameter(f"its name must end in one of: {', '.join(FIGURE_FORMATS)}.")
     return path
 
 
+def _stretch(_: click.Context, __: click.Parameter, times: float) -> float:
+    if not 0 < times <= LONGEST:  # click's FloatRange lets nan through
+        raise click.BadParameter(f"it must be above 0 and at most {LONGEST:,}.")
+    return times
+
+
 data = click.option(
     "--data", required=True, type=options.PATH, help="The unpacked Groove MIDI Dataset."
+)
+split = click.option(
+    "--split",
+    type=click.Choice(["test", "validation"], case_sensitive=False),
+    default="test",
+    show_default=True,
+    help="Choose between models on validation, and keep test for the report.",
 )
 runs = click.option(
     "--runs",
@@ -38,7 +52,8 @@ seed = click.option("--seed", type=click.IntRange(min=0), default=0, show_defaul
 full = click.option("--full", is_flag=True, help="Train the paper's full sizes, which want a GPU.")
 longer = click.option(
     "--longer",
-    type=click.FloatRange(min=0, max=10_000, min_open=True),
+    type=float,
+    callback=_stretch,
     default=1,
     metavar="X",
     help="Train for X times as many updates.  [default: 1]",
@@ -46,7 +61,7 @@ longer = click.option(
 figure = click.option(
     "--figure",
     type=options.PATH,
-    callback=_figure_path,
+    callback=figure_path,
     help="Where to draw the figure: a PNG, SVG or PDF.  [default: beside the checkpoints]",
 )
 training = options.together(runs, full, longer, seed, options.device, figure)
