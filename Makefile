@@ -3,7 +3,7 @@ SUITS := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 13))
 PYTHON ?= $(shell for p in python3 python3.12 python3.11; do \
 	$$p -c '$(SUITS)' 2>/dev/null && echo $$p && break; done)
 
-.PHONY: run test lint types system-run system-test
+.PHONY: run test app lint types system-run system-test
 
 # Opens the window, or plays the demo in the terminal where there is no display.
 run: system-run .venv/run
@@ -12,6 +12,10 @@ run: system-run .venv/run
 
 test: system-test .venv/test
 	$(BIN)/pytest $(ARGS)
+
+# The standalone app, in dist/. ARGS=--check then tries it; see docs/app.md.
+app: system-run
+	$(or $(PYTHON),python3) standalone/build.py $(ARGS)
 
 lint: .venv/test types
 	$(BIN)/ruff check .

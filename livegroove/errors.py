@@ -20,13 +20,13 @@ def unknown_name(kind: str, name: str, choices: Iterable[str]) -> LivegrooveErro
 
 
 def how_to_add(extra: str) -> str:
-    """The remedy for a missing extra, such as train. It ends a sentence, and takes no full stop."""
+    """The remedy for a missing extra, such as train. It is a clause, with no full stop."""
     if not getattr(sys, "frozen", False):
-        return f'add the `{extra}` extra: pip install "livegroove[{extra}]"'
+        return f'add the `{extra}` extra with `pip install "livegroove[{extra}]"`'
     # The standalone app has no pip, but it carries the wheel that it was built from.
     wheel = next(Path(__file__).parents[1].glob("livegroove-*.whl"))
+    command = f'uv tool install --python 3.{sys.version_info.minor} "{wheel}[{extra}]"'
     return (
-        "the standalone app cannot add it, so get uv (docs.astral.sh/uv) and use the livegroove "
-        "that this installs, which shares the app's models: "
-        f'uv tool install --python 3.{sys.version_info.minor} "{wheel}[{extra}]"'
+        f"the standalone app cannot add it, so get uv (docs.astral.sh/uv), run `{command}`, "
+        "and use that livegroove, which shares this one's models"
     )

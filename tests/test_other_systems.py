@@ -43,8 +43,8 @@ def test_windows_is_asked_to_turn_throttling_off(monkeypatch):
 
 
 def test_the_app_offers_its_own_wheel_for_a_missing_extra(tmp_path, monkeypatch):
-    assert how_to_add("train").endswith('pip install "livegroove[train]"')
+    assert how_to_add("train").endswith('`pip install "livegroove[train]"`')
     (wheel := tmp_path / "livegroove-1.0-py3-none-any.whl").touch()
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     monkeypatch.setattr(errors, "__file__", str(tmp_path / "livegroove" / "errors.py"))
-    assert f'"{wheel}[train]"' in how_to_add("train") and "pip" not in how_to_add("train").split()
+    assert f'"{wheel}[train]"' in how_to_add("train") and "pip install" not in how_to_add("train")

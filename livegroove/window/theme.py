@@ -61,6 +61,13 @@ ICONS = {
     f'<path stroke-width="3" stroke="{ACCENT}" d="M15 6v12"/>'
     f'<path stroke-width="3" stroke="{DRUM_COLOURS[Drum.MID_TOM]}" d="M20.5 9v6"/>',
 }
+# The mark on a tile, with the margin and corners of macOS's own icons.
+ICONS["app"] = (
+    '<linearGradient id="shade" x1="0" y1="0" x2="0" y2="1">'
+    f'<stop offset="0" stop-color="{HOVER}"/><stop offset="1" stop-color="{NIGHT}"/>'
+    '</linearGradient><rect x="2.35" y="2.35" width="19.3" height="19.3" rx="4.3" stroke="none" '
+    f'fill="url(#shade)"/><g transform="translate(4.8 4.8) scale(0.6)">{ICONS["mark"]}</g>'
+)
 
 STYLE_SHEET = f"""
 QFrame#panel {{ background: {PANEL}; border-radius: 10px; }}
@@ -173,4 +180,4 @@ def dress(app: QApplication) -> None:
     app.setPalette(palette)
     app.setFont(font(13))
     app.setStyleSheet(STYLE_SHEET)
-    app.setWindowIcon(QIcon(icon_image("mark", ACCENT, 256)))
+    app.setWindowIcon(QIcon(icon_image("app", ACCENT, 256)))
