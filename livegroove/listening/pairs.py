@@ -35,9 +35,7 @@ CANDIDATES = 12  # files among which the nearest in tempo is found
 WRITTEN_VELOCITY = 100
 
 # A file written in General MIDI has lost its hi-hat edges and the like, so no side keeps them.
-_IN_GENERAL_MIDI = np.arange(max(Piece) + 1)
-for _piece in Piece:
-    _IN_GENERAL_MIDI[_piece] = GENERAL_MIDI.piece(GENERAL_MIDI.note(_piece) or 0)
+_IN_GENERAL_MIDI = {piece: GENERAL_MIDI.piece(GENERAL_MIDI.note(piece) or 0) for piece in Piece}
 
 
 class Pair(NamedTuple):
@@ -162,7 +160,8 @@ def _nearest(like: Groove, paths: list[Path], chance: Random) -> Groove:
 
 
 def _plain(groove: Groove) -> Groove:
-    return groove.with_hits(replace(groove.hits, piece=_IN_GENERAL_MIDI[groove.hits.piece]))
+    pieces = np.array([_IN_GENERAL_MIDI[hit.piece] for hit in groove.hits], np.int64)
+    return groove.with_hits(replace(groove.hits, piece=pieces))
 
 
 def _matched(grooves: list[Groove]) -> tuple[Groove, ...]:

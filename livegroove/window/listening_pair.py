@@ -60,6 +60,7 @@ class Disc(Button):
             painter.setFont(theme.font(12))
             again = " again" * self.heard
             words = "Playing" if playing else f"Press {self.letter} to hear it{again}"
+            words = words if self.isEnabled() else "Getting ready…"
             under = QRectF(whole.left(), ring.bottom() + 18, whole.width(), 20)
             painter.drawText(under, Qt.AlignmentFlag.AlignCenter, words)
 

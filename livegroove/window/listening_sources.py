@@ -13,7 +13,17 @@ from livegroove.listening.sources import BUILT_IN, Source, joined, model_source,
 from livegroove.listening.survey import Survey, load_survey, saved_surveys
 from livegroove.window import theme
 from livegroove.window.exchange import ask_for_path
-from livegroove.window.parts import STRETCH, Button, Label, Segments, caption, column, panel, row
+from livegroove.window.parts import (
+    STRETCH,
+    Button,
+    Label,
+    Segments,
+    caption,
+    column,
+    note,
+    panel,
+    row,
+)
 from livegroove.window.take_list import HintedList
 from livegroove.window.worker import Worker
 
@@ -60,12 +70,10 @@ class SourcesPage(QWidget):
         for signal in (self.earlier.itemClicked, self.earlier.itemActivated):
             signal.connect(lambda item: self.opened.emit(item.data(PATH)))
 
-        about = Label(
+        about = note(
             "You hear two at a time, without their names, and choose the one that you like better. "
-            "Add two or more models or folders of MIDI files, or drop them here.",
-            "hint",
+            "Add two or more models or folders of MIDI files, or drop them here."
         )
-        about.setWordWrap(True)
         settings = row(
             column(caption("Compare"), self.tasks),
             column(caption("Pairs"), self.lengths),
@@ -101,10 +109,13 @@ class SourcesPage(QWidget):
     def _add(self, find: Callable[[], list[Source]]) -> None:
         self.worker.run(find, lambda new: self._set("chosen", joined(self.chosen, new)))
 
+    def _add_model(self, name: str) -> None:
+        self._add(lambda: [model_source(name)])
+
     def _list_models(self) -> None:
         self.models.clear()
         for name in ("", *model_names()):
-            add = partial(self._add, lambda name=name: [model_source(name)])
+            add = partial(self._add_model, name)
             self.models.addAction(name.replace("&", "&&") or BUILT_IN, add)
         browse = partial(ask_for_path, self, "A model", self.add_path, f"Models (*{SUFFIX})")
         self.models.addAction("Choose a file…", browse)
