@@ -35,7 +35,9 @@ SECTIONS = {
         "render": ("tools.render", "Make a WAV or a PNG of the drums"),
     },
     "Make and measure models": {
+        "train": ("adapt.train", "Teach the model to play like you"),
         "pretrain": ("train.pretrain", "Train a model from nothing, as the shipped one was"),
+        "tally": ("listening.tally", "Print the results of the window's listening tests"),
         "bench": ("bench.bench", "Score a model, or repeat a published experiment"),
     },
 }
