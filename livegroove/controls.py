@@ -138,7 +138,7 @@ _CONTROLS = (
             choices=("off", "kit", "all"), in_presets=False),
     Control("click", "Click", True, "Ticks on the built-in kit while it waits for you to play.",
             in_presets=False),
-    Control("metronome", "Metronome", False,
+    Control("metronome", "Record a take", False,
             "Plays only a click. The window saves what you play to it as a take to train on.",
             in_presets=False),
     Control("volume", "Volume", 0.8, "The built-in kit's level.", in_presets=False),

@@ -76,5 +76,5 @@ def test_demo_runs_once_installed(source, wheel, repository, tmp_path):
 
     run(python, site / "bin/livegroove", "demo", "-o", "demo.mid", cwd=tmp_path, env=environment)
 
-    played = [m for m in mido.MidiFile(tmp_path / "demo.mid").tracks[-1] if m.type == "note_on"]
-    assert len(played) > 30
+    [drummer] = (t for t in mido.MidiFile(tmp_path / "demo.mid").tracks if t.name == "Drummer")
+    assert sum(message.type == "note_on" for message in drummer) > 30

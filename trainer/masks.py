@@ -25,7 +25,7 @@ def bend(rng: np.random.Generator, cells: Floats, machine: bool, thin: bool) -> 
     """Play it a little louder or softer, or with drums left out, or as a drum machine would."""
     hit = cells[..., HIT]
     gain = np.exp(rng.normal(0, 0.06) + rng.normal(0, 0.05, (DRUMS, 1))) ** rng.integers(2)
-    velocity = _louder(cells[..., VELOCITY], gain)
+    velocity = _louder(cells[..., VELOCITY], np.asarray(gain))
     if machine:
         cells[..., OFFSET] *= rng.choice([0, 0.3])
         velocity += rng.choice([0, 0.7, 1]) * (rng.uniform(0.2, 0.9) - velocity)

@@ -26,7 +26,7 @@ class Recipe:
     latent: Schedule = Schedule(updates=2500, rate=2e-3, weight_decay=0.02)
     latent_beats: int = 512  # an update
     beta: float = 0.05  # the weight of the latent's divergence from its prior
-    playing: Schedule = Schedule(updates=30_000, rate=3e-3, weight_decay=0.1)
+    playing: Schedule = Schedule(updates=20_000, rate=3e-3, weight_decay=0.1)
     playing_steps: int = 1024  # an update
     seed: int = 0
 

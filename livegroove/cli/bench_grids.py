@@ -44,7 +44,7 @@ def grids(data: Path, figure: Path | None, as_json: bool) -> None:
     "--samples",
     type=options.PATH,
     metavar="FOLDER",
-    help="Also write each model's new grooves there, for `livegroove listen`.",
+    help="Also write each model's new grooves there, for the listening test.",
 )
 @options.as_json
 def grid_vaes(

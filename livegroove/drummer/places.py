@@ -34,7 +34,7 @@ class Places:
     @cached_property
     def lags(self) -> Ints:
         """The earlier steps that each looks at; -1 is before the sheet."""
-        return np.maximum(self.steps[:, None] - self.steps_ago, -1)
+        return np.asarray(np.maximum(self.steps[:, None] - self.steps_ago, -1))
 
     @property
     def for_listener(self) -> tuple[Ints, ...]:

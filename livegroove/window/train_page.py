@@ -17,6 +17,7 @@ from livegroove.files.settings import load_settings
 from livegroove.stage.keep import new_path
 from livegroove.stage.snapshot import Snapshot
 from livegroove.window import theme
+from livegroove.window.bound import learnable
 from livegroove.window.exchange import ask_for_path
 from livegroove.window.link import Link
 from livegroove.window.parts import (
@@ -80,6 +81,7 @@ class TrainPage(QWidget):
         )
         tip = "Plays only a click, on the built-in kit, and saves what you play."
         self.record = Button("Record a take", tip, self.toggle_recording)
+        learnable(self.link, self.record, "set/metronome")
         tip = "Uses the takes that were recorded here."
         self.recorded = Button("My recordings", tip, lambda: self.open(recordings_folder()))
         self.source = note(INVITATION)

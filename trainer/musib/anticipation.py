@@ -45,7 +45,7 @@ class AnticipationRNN(Design):
 
     def published_fill(self, contexts: Tensor) -> Tensor:
         """Each step is shown the true steps of the gap before it."""
-        return self._forced(contexts).argmax(-1).unflatten(1, (GAP_BARS, -1))
+        return self._forced(contexts).argmax(-1).reshape(len(contexts), GAP_BARS, -1)
 
     def fill(self, around: Tensor, decoding: Decoding) -> Tensor:
         ahead = self._anticipate(around)
@@ -55,7 +55,7 @@ class AnticipationRNN(Design):
             inputs = torch.cat([self.embed(tokens[-1]), ahead[:, step]], -1)
             features, state = self.writer(inputs[:, None], state)
             tokens.append(decoding.token(self.head(features[:, 0])))
-        return torch.stack(tokens, 1).unflatten(1, (GAP_BARS, -1))
+        return torch.stack(tokens, 1).reshape(len(around), GAP_BARS, -1)
 
     def _forced(self, contexts: Tensor) -> Tensor:
         """The gap's logits, (contexts, steps of the gap, tokens)."""

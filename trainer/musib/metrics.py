@@ -39,7 +39,7 @@ def accuracies(encoding: Encoding, real: Ints, played: Ints) -> dict[str, Floats
 def features(encoding: Encoding, around: Ints, gap: Ints) -> dict[str, Floats]:
     """What the divergences compare. Two are means over pairs of a gap bar and a bar around."""
     gap_onsets, around_onsets = encoding.is_onset[gap], encoding.is_onset[around]
-    pairs = gap_onsets.any(axis=2)[:, :, None] & around_onsets.any(axis=2)[:, None]
+    pairs = gap_onsets.any(axis=2, keepdims=True) & around_onsets[:, None].any(axis=3)
 
     def over_pairs(values: Floats) -> Floats:
         return np.asarray((values * pairs).sum(axis=(1, 2)) / pairs.sum(axis=(1, 2)).clip(1))
@@ -58,7 +58,7 @@ def entropy(encoding: Encoding, bars: Ints) -> Floats:
 
 
 def binned(values: Floats) -> Ints:
-    return np.floor(values * BINS + 1e-9).astype(int).clip(0, BINS - 1)
+    return np.asarray(np.floor(values * BINS + 1e-9).clip(0, BINS - 1), dtype=int)
 
 
 def divergence(

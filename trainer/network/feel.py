@@ -37,7 +37,8 @@ def draw(mixture: Tensor, normal: Tensor) -> Tensor:
     (floor, tops), (bottoms, ceiling) = below.split([1, BINS], -1), below.split([BINS, 1], -1)
     level = floor + share * (ceiling - floor)
     passed = ((level - bottoms) / (tops - bottoms).clamp(min=1e-6)).clamp(0, 1)
-    return passed.sum(-1) * (2 / BINS) + _LOWEST.to(mixture)
+    values: Tensor = passed.sum(-1) * (2 / BINS) + _LOWEST.to(mixture)
+    return values
 
 
 def surprise(mixture: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:

@@ -124,7 +124,7 @@ class Echoes(nn.Module):
         sums = (weight.flatten(1, 2) @ marks).reshape(-1, MARKS)
         echoes = sums / torch.addmm(self.doubt, sums, self.evidence_of)
         echoes = echoes.reshape(batch, ECHOES, -1, MARKS).transpose(1, 2)
-        return echoes.reshape(batch, window, ROWS + 1, ECHOES * MARKS)
+        return torch.reshape(echoes, (batch, window, ROWS + 1, ECHOES * MARKS))
 
 
 class Recurrence(nn.Module):

@@ -32,7 +32,7 @@ class Doubling(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         padded = F.pad(input, (0, 0, 1, 1))
         pairs = super().forward(torch.cat([padded[:, :-1], padded[:, 1:]], dim=-1))
-        return pairs.unflatten(2, (2, -1)).flatten(1, 2)[:, 1:-1]
+        return torch.unflatten(pairs, 2, (2, -1)).flatten(1, 2)[:, 1:-1]
 
 
 def count_weights(module: nn.Module) -> int:

@@ -47,7 +47,7 @@ def curve(
     shares = [onset_f1(real.groove, hits) for real, hits in zip(windows, rebuilt, strict=True)]
     secondary = np.array([secondary_hits(window.groove.hits) for window in windows])
     most = min(secondary.max(), MOST_SECONDARY_HITS)
-    groups = [np.flatnonzero(secondary >= least) for least in range(most + 1)]
+    groups = [np.flatnonzero(secondary >= least).tolist() for least in range(most + 1)]
     f1 = [pooled([windows[i].file for i in each], [shares[i] for i in each]) for each in groups]
     return Curve(model, form, weights, [len(each) for each in groups], f1)
 

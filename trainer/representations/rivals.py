@@ -1,6 +1,6 @@
 """Training the paper's nine VAEs under one budget, and playing through them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -104,11 +104,11 @@ def train_rivals(
         with quickly(device):
             return rival.vae.loss(batch.to(device))
 
-    designs = [("Recurrent", form, partial(Recurrent, form)) for form in FORMS]
-    for kind, form, build in (
-        *designs,
+    designs: list[tuple[str, Form, Callable[[Sizes], Vae]]] = [
+        *(("Recurrent", form, partial(Recurrent, form)) for form in FORMS),
         *(("Convolutional", grid, partial(Convolutional, grid)) for grid in GRIDS),
-    ):
+    ]
+    for kind, form, build in designs:
         torch.manual_seed(budget.schedule.seed)
         rival = Rival(kind, form, build(budget.sizes).to(device), device)
         fit(rival.vae, partial(loss, rival), budget.schedule, folder / f"{rival.slug}.pt")

@@ -37,7 +37,7 @@ def test_it_claims_only_what_the_interval_allows(timing, velocity, blocks, words
 
 
 def test_a_sure_but_trifling_gain_is_no_gain():
-    tiny = Change.of("abcdef", [Share(20)] * 6, [Share(19.99)] * 6)
+    tiny = Change.of(list("abcdef"), [Share(20)] * 6, [Share(19.99)] * 6)
     assert Verdict(6, 6, tiny, tiny).word == "no clear change"
 
 
