@@ -29,7 +29,6 @@ class Trial(NamedTuple):
     seed: int
     theirs: Strokes = ()  # drums that are already there, and stay
     drums: frozenset[Drum] = ALL_DRUMS
-    rhythm: Strokes = ()  # the player's onsets, to be onsets
 
 
 @lru_cache(maxsize=64)
@@ -40,11 +39,7 @@ def audition(verbs: Verbs, trial: Trial) -> Strokes:
     for attempt in range(MOST_TRIES):
         seed = (trial.seed * MOST_TRIES + attempt) % 2**32
         manner = Manner(trial.style, temperature=TEMPERATURE, seed=seed)
-        if trial.rhythm:
-            take = verbs.drumify(groove, to_hits(trial.rhythm), manner, region)
-        else:
-            take = verbs.inpaint(groove, region, manner)
-        strokes = to_strokes(take.plain.hits)
+        strokes = to_strokes(verbs.inpaint(groove, region, manner).plain.hits)
         tries.append((unsteadiness(strokes, trial), attempt, strokes))
         if not tries[-1][0]:
             break
@@ -72,7 +67,4 @@ def unsteadiness(strokes: Strokes, trial: Trial) -> int:
             faults += 2 * len({4, 12} - snares) + len(snares & {0, 8})
         else:
             faults += not (snares or steps(Drum.KICK))
-    if trial.rhythm:
-        onsets = {onset.step for onset in trial.rhythm} - snares
-        faults += max(len(onsets ^ kicks) - 1, 0)
     return faults

@@ -18,6 +18,7 @@ class Conductor:
         self.timeline = Timeline(bpm, plan.floor_beat)  # in jam beats
 
     def start(self, at_s: float) -> None:
+        self._begin()
         self.timeline = self.timeline._replace(at_s=at_s, running=True)
 
     def rewind(self, now_s: float) -> None:
@@ -43,8 +44,7 @@ class Conductor:
         if loop_beats and not loop_beats[1] - loop_beats[0] >= 0.25:
             loop_beats = None
         if song.running and not self.timeline.running:
-            plan.cues.sitting_out = False
-            plan.arrange()
+            self._begin()
         looped, plan.chart.loop_beats = loop_beats != plan.chart.loop_beats, loop_beats
 
         measure = self._measure_in_step(song, bar) or self._skip(bar, into_beats, song.at_s)
@@ -64,6 +64,16 @@ class Conductor:
             length_beats = chart.loop_beats[1] - chart.loop_beats[0]
             apart_beats -= round(apart_beats / length_beats) * length_beats
         return near_beat + apart_beats if abs(apart_beats) < 2 else near_beat
+
+    def _begin(self) -> None:
+        """What was played before a stop is a pattern to go on with, but no call to answer."""
+        plan = self.plan
+        plan.cues.sitting_out = False
+        if plan.controls["mode"] == "trade" and plan.listener.heard(0).cells:
+            plan.listener.forget()
+            plan.forget_answers()
+            plan.revise()
+        plan.arrange()
 
     def _counted_bar(self, song: Timeline) -> SongBar:
         """For a clock that knows no bars: the chart's own, or after a jump bars of one length."""

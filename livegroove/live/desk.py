@@ -55,6 +55,8 @@ class Desk:
             first = present if old == "accompany" else max(plan.groove_bar, present - 2)
             plan.groove_bar = min(first, present)
             plan.play_loop(None, None)
+            if not self.conductor.timeline.running:
+                plan.forget_answers()
         elif name == "hold":
             plan.hold_bar = present
         elif name == "clock":

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from livegroove.controls import Values
@@ -11,7 +12,7 @@ from livegroove.live.asks import Ask, Verbs, manner_of
 from livegroove.live.audition import SNARE_VELOCITY, Trial, audition
 from livegroove.live.listener import Heard, drums_of, onsets_of
 from livegroove.live.strokes import Stroke, Strokes, between, placed, shifted, step_of, to_hits
-from livegroove.rhythm.drums import ALL_DRUMS, DRUM_NAMES, Drum
+from livegroove.rhythm.drums import ALL_DRUMS, DRUM_NAMES, Drum, Piece
 from livegroove.rhythm.groove import Groove, Region
 from livegroove.rhythm.meter import STEPS_PER_BEAT, Bar, Meter
 
@@ -19,12 +20,14 @@ ORDINARY_VELOCITY = 90  # of a player's louder notes
 RECENT_BARS = 4
 OPENING_BARS = 2  # twice over, so that it is taken for a pattern
 LONGEST_PHRASE_BARS = 16
+MOST_KICKS_A_BEAT = 1.25  # a busier rhythm leaves the foot to choose
 
 
 class PlayedBar(NamedTuple):
     start_beat: float
     meter: Meter
     strokes: Strokes  # the drummer's own, plain, counted from the bar's start
+    drums: frozenset[Drum] = ALL_DRUMS  # those that the player left to it, all through the bar
 
     @property
     def steps(self) -> tuple[int, int]:
@@ -79,14 +82,12 @@ class Moment:
     def previous(self) -> PlayedBar:
         return PlayedBar(self.bar.start_beat - self.bar.meter.length_beats, self.bar.meter, ())
 
-    def opening(
-        self, theirs: Strokes = (), drums: frozenset[Drum] = ALL_DRUMS, rhythm: Strokes = ()
-    ) -> list[PlayedBar]:
+    def opening(self, theirs: Strokes = (), drums: frozenset[Drum] = ALL_DRUMS) -> list[PlayedBar]:
         """A bar to go on from, as if it had just been played."""
         assert self.verbs
         bar = Bar(self.bar.meter, round(self.bpm, -1))
         style = manner_of(self.controls, self.seed).style
-        trial = Trial(bar, style, self.seed, theirs, drums, rhythm)
+        trial = Trial(bar, style, self.seed, theirs, drums)
         return [self.previous._replace(strokes=audition(self.verbs, trial))] * OPENING_BARS
 
     def ask(
@@ -177,9 +178,10 @@ def accompany(now: Moment) -> Ask | None:
         theirs = (stroke for stroke in now.player(bar) if stroke.drum in taken)
         return bar._replace(strokes=(*own, *theirs))
 
-    # Bars that the player had alone would show the other drums as resting.
+    # A bar in which it was not free to play a drum would show that drum as resting.
     free = ALL_DRUMS - taken
-    before = sounding(now.recent) or now.opening(together(now.previous).strokes, free)
+    before = sounding(bar for bar in now.recent if bar.drums >= free)
+    before = before or now.opening(together(now.previous).strokes, free)
     return now.ask("inpaint", [*map(together, before)], together(now.bar).strokes, free)
 
 
@@ -187,18 +189,28 @@ def drumify(now: Moment) -> Ask | None:
     if not now.has_heard_a_bar:
         return now.ask("inpaint", sounding(now.recent), now.bar.strokes) if now.underway else None
     # The hands keep time, and the foot takes the rhythm. Left to follow it, they lose the backbeat.
-    hands = tuple(s for s in now.opening()[0].strokes if s.drum != Drum.KICK)
-    accents = tuple(s for s in hands if s.drum == Drum.SNARE and s.velocity >= SNARE_VELOCITY)
+    beat = now.opening()[0].strokes
+    accents = tuple(s for s in beat if s.drum == Drum.SNARE and s.velocity >= SNARE_VELOCITY)
 
     def rhythm(bar: PlayedBar) -> Strokes:
         theirs = now.player(bar)
         steps = {stroke.step for stroke in theirs}
         return (*theirs, *(accent for accent in accents if accent.step not in steps))
 
-    before = sounding(now.recent) or now.opening(
-        hands, DRUM_NAMES["kick"], onsets_of(rhythm(now.previous))
-    )
-    return _to_rhythm(now, before, rhythm)
+    steps = {stroke.step for stroke in now.player(now.previous)} - {s.step for s in accents}
+    if len(steps) <= MOST_KICKS_A_BEAT * now.bar.meter.length_beats:
+        beat = _with_kicks(beat, steps)
+    # Going on from its own bars alone, it would drift into fills.
+    example = [now.previous._replace(strokes=beat)] * OPENING_BARS
+    return _to_rhythm(now, [*example, *sounding(now.recent)[-OPENING_BARS:]], rhythm)
+
+
+def _with_kicks(bar: Strokes, steps: set[int]) -> Strokes:
+    """The bar with its kick on these steps instead, played as its hardest one was."""
+    kicks = (stroke for stroke in bar if stroke.drum == Drum.KICK)
+    kick = max(kicks, key=attrgetter("velocity"), default=Stroke(0, Piece.KICK, ORDINARY_VELOCITY))
+    moved = (kick.at(kick.beat + (step - kick.step) / STEPS_PER_BEAT) for step in sorted(steps))
+    return (*(stroke for stroke in bar if stroke.drum != Drum.KICK), *moved)
 
 
 def trade(now: Moment) -> Ask | None:

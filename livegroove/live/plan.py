@@ -27,6 +27,7 @@ from livegroove.live.strokes import (
     to_strokes,
 )
 from livegroove.live.view import BarLine
+from livegroove.rhythm.drums import ALL_DRUMS
 from livegroove.rhythm.groove import Groove
 from livegroove.rhythm.meter import Meter
 
@@ -34,6 +35,7 @@ AHEAD_BEATS = (3.0, 8.0)  # a bar, within these bounds
 THEME_BARS = 4
 NEAR_BEATS = 0.375  # leaves the model 50 ms at 300 BPM, even if the beat's first hit is early
 GRACE_BEATS = 0.04  # a hit whose time and step are both longer past than this is left out
+FIRST_GRACE_BEATS = 0.15  # where playing begins, a late downbeat is better than none
 
 Reader = Callable[[float, float], Iterable[Stroke]]  # the written part between two song beats
 
@@ -58,6 +60,7 @@ class Plan:
         self.changes = 0
         self.slots: list[Slot] = []  # those with anything still to do, in order
         self._edition = 0
+        self._oldest_bar = first.serial  # that may be repeated
         self._theme: list[Measure] = []
         self.lay_out(first.start_beat)
 
@@ -108,6 +111,12 @@ class Plan:
         for slot in self.slots:
             slot.strokes = slot.strokes[: slot.sent]
         self.arrange()
+
+    def forget_answers(self) -> None:
+        """Until the model answers again there is silence, and no repeat of what was played."""
+        self._oldest_bar = self.next_bar.serial
+        for slot in self.open_slots:
+            slot.answered = False
 
     def skip_to(self, beat: float) -> None:
         """Pass over everything before a beat, unplayed."""
@@ -195,7 +204,9 @@ class Plan:
         )
         strokes = in_jam_beats(arranged(slot, self.controls), measure)
         strokes = not_before(strokes, self.floor_beat, HALF_STEP_BEATS + EPSILON_BEATS)
-        slot.strokes = not_before(strokes, self.present_beat, GRACE_BEATS)
+        is_first = self.counts_in and slot.start_beat <= self.floor_beat
+        grace_beats = FIRST_GRACE_BEATS if is_first else GRACE_BEATS
+        slot.strokes = not_before(strokes, self.present_beat, grace_beats)
         self.changes += 1
 
     @property
@@ -209,7 +220,7 @@ class Plan:
         """The same beat, some bars earlier if the groove is that old, or else one bar earlier."""
         bars = bars if slot.measure.serial - bars >= self.groove_bar else 1
         earlier = self.chart.before(slot.measure, bars) or self.chart.before(slot.measure)
-        if earlier is None or not earlier.slots:
+        if earlier is None or not earlier.slots or earlier.serial < self._oldest_bar:
             return Answer()
         if earlier.meter == slot.measure.meter:
             return earlier.slots[slot.index].steady
@@ -286,7 +297,8 @@ def _read(reader: Reader, stretches: list[tuple[float, ...]], bar_beat: float) -
 
 def _played(measure: Measure, answers: list[Answer]) -> PlayedBar:
     strokes = sum((answer.plain for answer in answers), ())
-    return PlayedBar(measure.start_beat, measure.meter, strokes)
+    drums = ALL_DRUMS.intersection(*(each.ask.region.drums for each in answers if each.ask))
+    return PlayedBar(measure.start_beat, measure.meter, strokes, drums)
 
 
 def _whole(measure: Measure) -> PlayedBar:

@@ -225,3 +225,45 @@ def test_each_mode_plays_with_the_real_model_bent_by_every_knob(drummer, mode, m
     assert len(hits) >= 3
     assert len({hit[:2] for hit in rehearsal.hits}) == len(rehearsal.hits)
     assert any(abs(hit.beat * 4 - hit.step) > 0.01 for hit in hits)
+
+
+def test_a_drum_that_is_taken_back_is_not_shown_to_the_model_as_resting():
+    rehearsal = playing("accompany")
+    rehearsal.play([(0, KICK), (1, SNARE)], range(2))
+    rehearsal.play([(0, KICK)], range(2, 5))
+    rehearsal.drummer.calls.clear()
+    rehearsal.play([(0, KICK)], range(5, 9))
+    beats = [call[1] for call in rehearsal.drummer.calls if len(call[1].bars) > 1]
+    assert beats
+    for groove in beats:
+        assert all(
+            SNARE in groove.excerpt(n, n + 1).hits.piece for n in range(len(groove.bars) - 1)
+        )
+
+
+@pytest.mark.parametrize(("rhythm", "followed"), [(BASS, True), (ROCK, False)])
+def test_drumify_always_has_a_steady_example_with_a_sparse_rhythm_on_its_kick(rhythm, followed):
+    rehearsal = playing("drumify")
+    rehearsal.play(rhythm, range(12))
+    example = rehearsal.drummer.calls[-1][1].hits.between(0, 4)
+    kicks = set(example.step[example.piece == KICK].tolist())
+    assert (kicks == {4 * beat for beat, _ in rhythm}) == followed
+    assert SNARE in example.piece
+
+
+def test_trade_does_not_answer_what_was_played_before_a_stop():
+    rehearsal = playing("trade", phrase=2)
+    rehearsal.play(ROCK, range(2))
+    rehearsal.until(9).do("stop").sent = []
+    assert rehearsal.do("play").until(24).hits == []
+
+
+@pytest.mark.parametrize(("old", "new"), [("humanize", "generate"), ("generate", "trade")])
+def test_play_at_once_after_a_change_of_mode_starts_in_the_new_mode(old, new):
+    rehearsal = playing(old).until(6).do("stop")
+    rehearsal.sent, rehearsal.stalled = [], True
+    rehearsal.set("mode", new)
+    rehearsal.do("play").wait(0.06)
+    rehearsal.stalled = False
+    downbeat = {hit.piece for hit in rehearsal.until(4).hits if hit.step == 0}
+    assert (HAT in downbeat) == bool(rehearsal.hits) == (new == "generate")
