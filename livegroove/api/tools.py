@@ -10,7 +10,6 @@ from livegroove.errors import LivegrooveError
 from livegroove.files.atomic import write_atomically
 from livegroove.files.grooves import Kit, about
 from livegroove.files.maps import load_map
-from livegroove.files.part import Part
 from livegroove.rhythm.groove import Groove
 
 MAX_PICTURE_BARS = 256
@@ -69,26 +68,32 @@ def render(
         if kind == ".png" and bars is None and shown != clip.opening_bars:
             shown = clip.opening_bars
             remarks.append(f"Drew bars {shown.start + 1}-{shown.stop}; --bars chooses others.")
-        content = _png(grooves, shown) if kind == ".png" else _wav(clip.part, shown, samples)
+    content = _png(clip, grooves, shown) if kind == ".png" else _wav(clip, shown, samples)
     with about(path):
         write_atomically(path, content)
     return replace(clip, remarks=tuple(remarks))
 
 
-def _png(grooves: dict[str, Groove], bars: range) -> bytes:
+def _png(clip: Clip, grooves: dict[str, Groove], bars: range) -> bytes:
     from livegroove.files.picture import picture
 
-    if len(bars) * len(grooves) > MAX_PICTURE_BARS:
-        raise LivegrooveError(f"A picture holds {MAX_PICTURE_BARS} bars; choose fewer with --bars.")
-    return picture(grooves, bars)
+    with about(clip.origin):
+        if len(bars) * len(grooves) > MAX_PICTURE_BARS:
+            raise LivegrooveError(
+                f"A picture holds {MAX_PICTURE_BARS} bars; choose fewer with --bars."
+            )
+        return picture(grooves, bars)
 
 
-def _wav(part: Part, bars: range, samples: PathLike | None) -> bytes:
+def _wav(clip: Clip, bars: range, samples: PathLike | None) -> bytes:
     """By the file's own tempo changes, which may fall inside a bar."""
     from livegroove.kit.render import render_hits
+    from livegroove.kit.samples import load_kit
 
+    part, kit = clip.part, load_kit(samples if samples is None else Path(samples))
     ends_beats = part.time.lines_beats[[bars.start, bars.stop]]
     hits, (start_s, end_s) = part.groove.hits.between(*ends_beats), part.time.seconds(ends_beats)
     times_s = (part.time.seconds(hits.beat) - start_s).clip(0)
     timed = zip(times_s.tolist(), hits.piece.tolist(), hits.velocity.tolist(), strict=True)
-    return render_hits(timed, end_s - start_s, None if samples is None else Path(samples))
+    with about(clip.origin):
+        return render_hits(timed, end_s - start_s, kit)

@@ -24,12 +24,10 @@ def render_wav(groove: Groove, samples: str | Path | None = None) -> bytes:
     hits = groove.hits
     times_s = np.interp(hits.beat, groove.bar_lines_beats, lines_s)
     timed = zip(times_s.tolist(), hits.piece.tolist(), hits.velocity.tolist(), strict=True)
-    return render_hits(timed, float(lines_s[-1]), samples)
+    return render_hits(timed, float(lines_s[-1]), load_kit(samples))
 
 
-def render_hits(
-    hits: Iterable[TimedHit], length_s: float = 0, samples: str | Path | None = None
-) -> bytes:
+def render_hits(hits: Iterable[TimedHit], length_s: float, kit: Kit) -> bytes:
     """It lasts for `length_s`, or until the last cymbal has died if that is longer."""
     in_order = sorted(hits)
     if max(length_s, in_order[-1][0] if in_order else 0) > MAX_LENGTH_S:
@@ -37,7 +35,7 @@ def render_hits(
     content = io.BytesIO()
     with wave.open(content, "wb") as file:
         file.setparams((2, 2, RATE, 0, "NONE", ""))
-        for block in _blocks(in_order, round(length_s * RATE), load_kit(samples)):
+        for block in _blocks(in_order, round(length_s * RATE), kit):
             file.writeframesraw(np.rint(block * 32767).astype(np.int16).tobytes())
     return content.getvalue()
 

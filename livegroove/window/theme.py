@@ -77,6 +77,7 @@ QFrame#learning {{ border: 2px dashed {ACCENT}; border-radius: 6px; }}
 QAbstractSpinBox {{ min-height: 0; }}
 QFrame#segments {{ background: {WELL}; border-radius: 8px; }}
 QLabel#hint, QLabel#caption {{ color: {MUTED}; }}
+QLabel#fault {{ color: {BAD}; }}
 QPushButton, QComboBox, QAbstractSpinBox, QLineEdit {{
     background: {RAISED}; color: {TEXT}; border: 1px solid transparent; border-radius: 6px;
     padding: 0 11px; min-height: 28px; outline: none;

@@ -84,9 +84,11 @@ class TrainPage(QWidget):
         learnable(self.link, self.record, "set/metronome")
         tip = "Uses the takes that were recorded here."
         self.recorded = Button("My recordings", tip, lambda: self.open(recordings_folder()))
-        self.source = note(INVITATION)
+        self.source, self.unusable = note(INVITATION), Label(look="fault")
+        self.unusable.setWordWrap(True)
         self.kit = Chooser("Drum map", "Which note is which drum in the folder's files.")
         self.kit.setFixedWidth(180)
+        self.kit.offer([("gm", "General MIDI")])
         self.kit.chosen.connect(self._report)
         self.reveal = Button("Show the folder", "To remove a bad take.", self._reveal, look="quiet")
 
@@ -111,13 +113,14 @@ class TrainPage(QWidget):
         self.report.setStyleSheet("QPlainTextEdit { background: transparent; }")
         self.report.setPlaceholderText("What can be used of each file, and what is left out.")
         self.report.setAccessibleName("Import report")
-        back = Button("Back", "The training carries on.", go_back, look="quiet")
+        back = Button("Back", "The training carries on.", go_back)
 
         steps = column(
             _section(
                 caption("1  Your playing"),
                 row(self.browse, self.record, self.recorded, STRETCH),
                 self.source,
+                self.unusable,
                 row(Label("Drum map"), self.kit, self.reveal, STRETCH),
             ),
             _section(
@@ -186,13 +189,15 @@ class TrainPage(QWidget):
     def _report(self) -> None:
         self._usable = False
         self.report.clear()
+        self.unusable.clear()
         self.source.setText(f"Reading {self.folder}…")
         self.reading.start(**self._takes())
         self._refresh()
 
     def _read(self, why_not: str, usable: bool) -> None:
         self._usable = usable
-        self.source.setText(why_not or str(self.folder))
+        self.source.setText(str(self.folder))
+        self.unusable.setText(why_not)
         self._refresh()
 
     def _reveal(self) -> None:
@@ -255,6 +260,7 @@ class TrainPage(QWidget):
             widget.setEnabled(not busy)
         for widget in (self.kit, self.reveal):
             widget.setEnabled(not busy and self.folder is not None)
+        self.unusable.setVisible(bool(self.unusable.text()))
         self.recorded.setVisible(recordings_folder().is_dir())
         for button in (self.use, self.listen):
             button.setVisible(bool(self._model))

@@ -113,10 +113,10 @@ def test_a_groove_is_rendered_to_the_frame_at_each_bars_tempo():
 
 
 def test_the_last_cymbal_rings_out_and_an_endless_file_is_refused():
-    assert len(read_wav(render_hits([(0.5, Piece.CRASH, 100)], 1))) > 2.5 * RATE
-    assert len(read_wav(render_hits([]))) == 0
+    assert len(read_wav(render_hits([(0.5, Piece.CRASH, 100)], 1, load_kit(None)))) > 2.5 * RATE
+    assert len(read_wav(render_hits([], 0, load_kit(None)))) == 0
     with pytest.raises(LivegrooveError, match="over an hour"):
-        render_hits([], 1e9)
+        render_hits([], 1e9, load_kit(None))
 
 
 def save_tone(path, hz, level=0.9, rate=44_100):

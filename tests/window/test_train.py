@@ -79,7 +79,7 @@ def test_a_training_process_that_dies_is_reported(player, page):
 def test_a_folder_with_nothing_usable_says_why(player, tmp_path):
     saved(tmp_path, midi(rock(8)))
     page = drop(player, tmp_path)
-    assert "programmed" in page.source.text()
+    assert "programmed" in page.unusable.text()
     assert not page.start.isEnabled()
 
 

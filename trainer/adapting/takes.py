@@ -113,7 +113,7 @@ class Takes:
         if self.bars and self.minutes < ENOUGH_MINUTES:
             total += " Twenty minutes would teach it more."
         if any(take.unmapped for take in self.files):
-            total += "\nIf the unmapped notes are drums, choose your kit's drum map (--kit-in)."
+            total += "\nIf the unmapped notes are drums, choose your kit's drum map."
         return "\n".join([*map(str, self.files), total])
 
 

@@ -109,12 +109,12 @@ def train(
         nonlocal began_s, updates
         updates += share > 0
         now_s = monotonic()
-        left_s = max(end_s - now_s, 0)
+        left_s = allowed_s = max(end_s - now_s, 0)
         if share == 0:
             began_s = now_s
         elif share > SURE_SHARE:
             left_s = (now_s - began_s) * (1 - share) / share
-        on_progress(Progress(share, left_s + FINISHING_S))
+        on_progress(Progress(share, min(left_s, allowed_s) + FINISHING_S))
 
     network = learn(base, learnt, Lesson(), torch_device(device), seed, limit_s, watch)
     with TemporaryDirectory(prefix="livegroove-") as scratch:
