@@ -10,7 +10,7 @@ from livegroove.api.words import counted
 from livegroove.drummer import verbs
 from livegroove.drummer.model import Drummer
 from livegroove.rhythm.groove import Groove
-from livegroove.rhythm.hits import Hits
+from livegroove.rhythm.hits import Floats, Hits
 from livegroove.trainer.scores.exam import BEST_ESTIMATE
 from livegroove.trainer.scores.metrics import (
     Estimate,
@@ -38,10 +38,15 @@ class Change:
     def of(cls, groups: Sequence[str], before: Sequence[Share], after: Sequence[Share]) -> "Change":
         """Both are scored on the same items. The interval redraws whole groups of them."""
         old, new = np.array(before, dtype=float), np.array(after, dtype=float)
-        change = bootstrap(
-            groups, lambda weight: float(weight @ (new - old)[:, 0] / (weight @ old[:, 0] + 1e-9))
-        )
-        return cls(float(Share(*old.sum(0)).value), float(Share(*new.sum(0)).value), change)
+
+        def scores(weight: Floats) -> tuple[float, float]:
+            return float(Share(*weight @ old).value), float(Share(*weight @ new).value)
+
+        def change(weight: Floats) -> float:
+            was, now = scores(weight)
+            return (now - was) / (was + 1e-9)
+
+        return cls(*scores(np.ones(len(old))), bootstrap(groups, change))
 
     @property
     def direction(self) -> int:

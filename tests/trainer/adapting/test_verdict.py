@@ -59,3 +59,8 @@ def test_a_habit_is_measured_and_passed_on(drummer, tmp_path):
     hits = dragging.given_to(straight).hits
     assert np.array_equal(hits.step, straight.hits.step)
     assert np.allclose((hits.beat - straight.hits.beat) * 600, dragging.late_ms[hits.drum])
+
+
+def test_a_change_is_that_of_the_shares_when_their_wholes_differ():
+    found = Change.of(list("abcdef"), [Share(2, 4)] * 6, [Share(2, 8)] * 6)
+    assert (found.before, found.after, found.change.value) == pytest.approx((0.5, 0.25, -0.5))
