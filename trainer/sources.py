@@ -12,7 +12,7 @@ from livegroove.drummer.cells import (
 )
 from livegroove.drummer.model import NO_STYLE
 from livegroove.drummer.places import pulse_steps
-from livegroove.rhythm.drums import DRUM_NAMES, Drum
+from livegroove.rhythm.drums import DRUM_NAMES, TIME_CYMBALS, Drum
 from livegroove.rhythm.groove import Groove
 from livegroove.rhythm.hits import Floats
 from livegroove.rhythm.meter import Bar, Meter
@@ -38,7 +38,7 @@ class Source:
     def plainness(self) -> float:
         """The share of bars with a kick on one, a snare on a later pulse, cymbals and no toms."""
         hit, pulse = self.cells[:, :, :, 0, HIT] > 0, pulse_steps(self.bar.meter)
-        cymbals = hit[:, :, [Drum.CLOSED_HAT, Drum.OPEN_HAT, Drum.RIDE]].any(2)
+        cymbals = hit[:, :, TIME_CYMBALS].any(2)
         snare = hit[:, :, Drum.SNARE]
         plain = hit[:, 0, Drum.KICK] & snare[:, pulse::pulse].any(1) & (snare.mean(1) < 0.4)
         plain &= (cymbals.mean(1) >= 0.25) & ~hit[:, :, sorted(DRUM_NAMES["toms"])].any((1, 2))

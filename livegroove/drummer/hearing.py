@@ -14,7 +14,7 @@ from livegroove.rhythm.styles import STYLES
 
 # The network was trained on windows with up to this many bars around them.
 THEME_BARS, RECENT_BARS, COMING_BARS = 4, 4, 6
-SHORTEST_STEPS = 16  # it reads at least this far ahead
+SHORTEST_STEPS = 4  # the shortest window that it was trained on
 
 
 @dataclass
@@ -43,6 +43,10 @@ class Task:
 
     def bar_at(self, step: int) -> int:
         return int(self.groove.bar_lines_steps.searchsorted(step, "right")) - 1
+
+    def steps_in_bar(self, step: int) -> int:
+        lines, bar = self.groove.bar_lines_steps, self.bar_at(step)
+        return int(lines[bar + 1] - lines[bar])
 
 
 @dataclass(frozen=True)

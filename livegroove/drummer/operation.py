@@ -1,6 +1,6 @@
 """The one operation: fill in what is unknown of a grid, given the rest. Every verb is a mask."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -10,7 +10,8 @@ from livegroove.drummer.cells import ARTICULATION, DRUMS, HIT, OFFSET, VELOCITY
 from livegroove.drummer.hearing import THEME_BARS, Hearing, Task, hear
 from livegroove.drummer.manner import Manner
 from livegroove.drummer.model import Drummer
-from livegroove.drummer.sampling import best_estimate, sample
+from livegroove.drummer.sampling import Played, best_estimate, sample
+from livegroove.drummer.theme import first_groove
 from livegroove.rhythm.hits import Floats, Ints
 
 USUAL_STEPS, LONGEST_STEPS = 32, 64  # the windows that the network was trained on
@@ -34,8 +35,11 @@ def operate(drummer: Drummer, task: Task, steps: range, manner: Manner) -> Answe
     chance = rng if manner.temperature else None
     for together in _rounds(task, steps):
         hearings = [hear(drummer, task, window, manner.style, chance) for window in together]
+        if chance and hearings[0].blank and len(steps) > 2 * task.steps_in_bar(steps.start):
+            hearings[0], theme = first_groove(drummer, task, hearings[0], manner, rng)
+            played: Iterable[Played] = [theme]
         # With nothing to go on, the best estimate of each cell alone would be silence.
-        if manner.temperature or hearings[0].blank:
+        elif manner.temperature or hearings[0].blank:
             played = sample(drummer, hearings, manner, rng)
         else:
             played = map(best_estimate, hearings)

@@ -9,14 +9,13 @@ from typing import NamedTuple
 from livegroove.drummer.manner import Manner
 from livegroove.live.asks import Verbs
 from livegroove.live.strokes import Strokes, to_hits, to_strokes
-from livegroove.rhythm.drums import ALL_DRUMS, Drum
+from livegroove.rhythm.drums import ALL_DRUMS, TIME_CYMBALS, Drum
 from livegroove.rhythm.groove import Groove, Region
 from livegroove.rhythm.meter import STEPS_PER_BEAT, Bar, Meter
 
 MOST_TRIES = 12
 TEMPERATURE = 0.7
 KICK_VELOCITY, SNARE_VELOCITY = 45, 70  # softer ones are ghost notes
-CYMBALS = (Drum.CLOSED_HAT, Drum.OPEN_HAT, Drum.RIDE)
 COLOURS = (Drum.LOW_TOM, Drum.MID_TOM, Drum.HIGH_TOM, Drum.CRASH)
 NO_BACKBEAT = ("afrobeat", "afrocuban", "highlife", "jazz", "latin", "middleeastern", "reggae")
 
@@ -56,7 +55,7 @@ def unsteadiness(strokes: Strokes, trial: Trial) -> int:
     beats = int(meter.length_beats)
     kicks = steps(Drum.KICK, velocity=KICK_VELOCITY)
     snares = steps(Drum.SNARE, velocity=SNARE_VELOCITY)
-    faults = beats - len({step // STEPS_PER_BEAT for step in steps(*CYMBALS)} & {*range(beats)})
+    faults = beats - len({step // STEPS_PER_BEAT for step in steps(*TIME_CYMBALS)} & {*range(beats)})
     faults += len(steps(*trial.drums.intersection(COLOURS)))
     has_backbeat = trial.style not in NO_BACKBEAT
     if Drum.KICK in trial.drums and has_backbeat:

@@ -52,6 +52,7 @@ class Piece(IntEnum):
 
 
 ALL_DRUMS = frozenset(Drum)
+TIME_CYMBALS = (Drum.CLOSED_HAT, Drum.OPEN_HAT, Drum.RIDE)
 
 DRUM_NAMES: dict[str, frozenset[Drum]] = {
     **{drum.name.lower().replace("_", "-"): frozenset({drum}) for drum in Drum},

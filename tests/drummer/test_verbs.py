@@ -251,3 +251,12 @@ def test_an_odd_metre_repeats_by_its_own_bar(drummer, meter):
         downbeats += np.isin(groove.bar_lines_steps[:-1], hits.step[hits.drum == Drum.KICK]).mean()
     assert own > common + 0.5
     assert downbeats / 6 > 0.6
+
+
+def test_a_new_groove_seldom_starts_from_a_fill_and_does_not_die_out(drummer):
+    def hits_by_bar(style, seed):
+        hits = verbs.generate(drummer, (Bar(bpm=110),) * 12, Manner(style, seed=seed)).groove.hits
+        return np.bincount(hits.step // 16, minlength=12)
+
+    runs = [hits_by_bar(style, seed) for style in ("pop", "jazz", "blues") for seed in range(20)]
+    assert np.mean(np.array(runs) < 4) < 0.01

@@ -28,10 +28,10 @@ _LATENT = {"vae_width": 64, "latent": 48, "width": 48, "embedding": 24, "dropout
 _VLI = {"width": 64, "layers": 3, "heads": 4, "inner": 128, "embedding": 24, "dropout": 0.0}
 
 MELODIES = {
-    "Anticipation-RNN": Recipe({"width": 64, "dropout": 0.0}, 800, 16),
-    "InpaintNet": Recipe(_LATENT, 250, 32, 300),
-    "SketchNet": Recipe(_LATENT, 250, 32, 300),
-    "VLI": Recipe(_VLI, 1200, 8),
+    "Anticipation-RNN": Recipe({"width": 64, "dropout": 0.0}, 2400, 16),
+    "InpaintNet": Recipe(_LATENT, 900, 32, 700),
+    "SketchNet": Recipe(_LATENT, 900, 32, 700),
+    "VLI": Recipe(_VLI, 3000, 8),
 }
 
 # No published figure is to be matched here, so each design gets what helps it.

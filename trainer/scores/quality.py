@@ -18,6 +18,7 @@ ROWS: dict[str, Row] = {
     "reconstruction": accuracy.reconstruction,
     "humanize": realism.humanize_realism,
     "generate": realism.generate_realism,
+    "later": realism.later_realism,
     "gestures": playing.gestures,
     "novelty": playing.novelty,
     "limbs": playing.limbs,
@@ -28,7 +29,7 @@ ROWS: dict[str, Row] = {
     "vary": controls.vary,
     "morph": controls.morph,
 }
-JUDGED_BY_TREES = {"humanize", "generate", "style"}
+JUDGED_BY_TREES = {"humanize", "generate", "later", "style"}
 
 
 def parse_rows(names: str) -> dict[str, Row]:

@@ -94,6 +94,15 @@ def generate_realism(exam: Exam) -> Iterator[Result]:
     return _realism(exam, "generate", exam.generated, "real windows of the training split", others)
 
 
+def later_realism(exam: Exam) -> Iterator[Result]:
+    """Once it is keeping a groove, where the real windows have their share of fills."""
+    longer = [replace(w, groove=w.groove.then(w.groove).then(w.groove)) for w in exam.windows]
+    ours = [groove.excerpt(4, 6) for groove in exam.generate(longer)]
+    others = stand_ins(exam.windows, exam.training)
+    verb = "generate, bars 5-6"
+    return _realism(exam, verb, ours, "real windows of the training split", others)
+
+
 def _realism(
     exam: Exam, verb: str, ours: list[Groove], baseline: str, rivals: list[Groove]
 ) -> Iterator[Result]:
