@@ -4,7 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from livegroove.drummer.cells import DRUMS, MARKS, OFFSET, RHYTHM_ROW, ROWS, to_cells, to_marks
+from livegroove.drummer.cells import (
+    DRUMS,
+    MARK_LOOSE,
+    MARKS,
+    OFFSET,
+    RHYTHM_ROW,
+    ROWS,
+    to_cells,
+    to_marks,
+)
 from livegroove.drummer.model import NO_STYLE, SKETCH, Drummer, cues
 from livegroove.drummer.places import Places, places
 from livegroove.errors import unknown_name
@@ -74,7 +83,7 @@ def hear(
     style: str | None = None,
     rng: np.random.Generator | None = None,
 ) -> Hearing:
-    """With nothing at all to go on, `rng` draws a character to play in."""
+    """With nothing at all to go on, it plays in a character: `rng`'s draw, or the likeliest."""
     if style is not None and style not in STYLES:
         raise unknown_name("style", style, STYLES)
     style_number = None if style is None else STYLES.index(style)
@@ -86,9 +95,11 @@ def hear(
     bar = lines.searchsorted(steps, "right") - 1
     bpm = np.array([each.bpm for each in bars[bar[0] : bar[-1] + 1]])[bar - bar[0]]
     sketch = np.zeros((length, DRUMS, SKETCH), "f4") if task.sketch is None else task.sketch[steps]
-    blank = task.sketch is None and not (task.fill[window.start] or sheet.any())
+    # A loose rhythm says too little: with no character, the network would take it for a fill's.
+    telling = sheet[:, :DRUMS] if sheet[:, RHYTHM_ROW, MARK_LOOSE].any() else sheet
+    blank = task.sketch is None and not (task.fill[window.start] or telling.any())
     prior = drummer.prior
-    character = prior.draw(style_number, bars[bar[0]], rng) if rng and blank else prior.nobody
+    character = prior.draw(style_number, bars[bar[0]], rng) if blank else prior.nobody
     features, estimate, style_logits = drummer.run(
         "listen",
         sheet[None],

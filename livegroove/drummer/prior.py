@@ -21,7 +21,8 @@ class Prior:
     def nobody(self) -> Floats:
         return np.zeros(self.characters.shape[1], dtype=np.float32)
 
-    def draw(self, style: int | None, bar: Bar, rng: np.random.Generator) -> Floats:
+    def draw(self, style: int | None, bar: Bar, rng: np.random.Generator | None) -> Floats:
+        """With no `rng`, the likeliest."""
         styles, bpm, compound, weight, plain = self.about.T.astype(np.float64)
         # Heavy tails, so that a style known only at other tempos still beats a stranger.
         odds = weight / (1 + (np.log(bpm / bar.bpm) / TEMPO_SPREAD) ** 2 / 3) ** 2
@@ -30,5 +31,6 @@ class Prior:
             odds *= plain**3 + OTHER_STYLE
         else:
             odds *= np.where(styles == style, 1, OTHER_STYLE) * (plain + ANY_GROOVE)
-        character: Floats = self.characters[rng.choice(len(odds), p=odds / odds.sum())]
+        chosen = rng.choice(len(odds), p=odds / odds.sum()) if rng else odds.argmax()
+        character: Floats = self.characters[chosen]
         return character

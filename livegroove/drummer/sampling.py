@@ -13,11 +13,14 @@ from livegroove.drummer.cells import (
     DRUMS,
     HIT,
     MARK_EDGE,
+    MARK_HIT,
+    MARK_LOOSE,
     MARK_ROLL,
     MARK_SPECIAL,
     MARK_VELOCITY,
     MARKS,
     OFFSET,
+    RHYTHM_ROW,
     STROKES,
     VELOCITY,
 )
@@ -25,6 +28,7 @@ from livegroove.drummer.hearing import Hearing
 from livegroove.drummer.manner import Manner
 from livegroove.drummer.model import Drummer
 from livegroove.drummer.places import BAR_AGO
+from livegroove.rhythm.drums import Drum
 from livegroove.rhythm.hits import Floats, Ints
 
 # Writing a hit that is a little less likely than not matches more real playing than leaving it.
@@ -37,6 +41,10 @@ FEEL_HEAT = np.array([0.8, 1.0], dtype=np.float32)  # velocity, offset
 ROLLS_LOGIT = 2.5  # at the top of the knob, for a flam or roll against a single stroke
 BARRED = 0.4 * chords.RULED_OUT  # never chosen, unless the sheet itself asks for it
 PLAYABLE = (BARRED * chords.UNPLAYABLE).astype(np.float32)
+FOLLOWING_LOGIT = 4.5  # for a kick on an onset of a loose rhythm
+BUSY_SHARES = (0.35, 0.65)  # of steps with an onset, between which that fades to nothing
+KICKS, SNARES = chords.CHORDS[:, Drum.KICK], chords.CHORDS[:, Drum.SNARE]
+ON_AN_ONSET, BETWEEN_ONSETS = np.maximum(KICKS, SNARES / 2), -KICKS / 2  # a backbeat will do
 
 Played = tuple[Floats, Floats]  # cells, and the chance that each had of a hit
 
@@ -48,7 +56,7 @@ def sample(
     heat = np.float32(manner.temperature)
     sheet = np.array([heard.given for heard in hearings]).swapaxes(0, 1)
     given = sheet[:, :, :DRUMS]
-    chord_noise = chords.chord_bounds(sheet) + PLAYABLE
+    chord_noise = chords.chord_bounds(sheet) + PLAYABLE + _towards_rhythm(sheet)
     if not given[..., HIT].all():
         chord_heat = np.array([_chord_heat(heard) for heard in hearings]).T[..., None]
         chord_noise += heat * chord_heat * _gumbel(rng, chord_noise.shape)
@@ -98,6 +106,7 @@ def best_estimate(heard: Hearing) -> Played:
     estimate, given = heard.estimate[: len(heard.window)], heard.given[:, :DRUMS]
     logit = estimate[..., HIT].clip(-15, 15)
     score = (logit - LIKELY_ENOUGH_LOGIT) @ chords.CHORDS.T + chords.chord_bounds(heard.given)
+    score += _towards_rhythm(heard.given)
     cells = np.zeros((*logit.shape, STROKES, 4), dtype=np.float32)
     main, feel = cells[:, :, 0], slice(VELOCITY, ARTICULATION)
     main[..., HIT] = chords.CHORDS[(score + PLAYABLE).argmax(1)]
@@ -107,6 +116,15 @@ def best_estimate(heard: Hearing) -> Played:
     bounds = _gesture_bounds(given, 0.5)[..., ::STROKES]
     main[..., ARTICULATION] = (estimate[..., ARTICULATION:] + bounds).argmax(-1)
     return cells, 1 / (1 + np.exp(-logit))
+
+
+def _towards_rhythm(sheet: Floats) -> Floats:
+    """(steps, ..., chords): a loose rhythm draws the kick to it, the less so the busier it is."""
+    rhythm = sheet[..., RHYTHM_ROW, :]
+    loose, onset = rhythm[..., HIT] * rhythm[..., MARK_LOOSE], rhythm[..., MARK_HIT]
+    pull = loose * np.interp(onset.mean(0), BUSY_SHARES, (FOLLOWING_LOGIT, 0))
+    lean = np.where(onset[..., None], ON_AN_ONSET, BETWEEN_ONSETS)
+    return np.asarray(pull[..., None] * lean, dtype=np.float32)
 
 
 def _looking_back(hearings: Sequence[Hearing], steps: int) -> tuple[Floats, Ints]:

@@ -68,7 +68,8 @@ def drumify(
     region = region or _whole(groove)
     task = _to_write(groove, region)
     onsets = to_cells(replace(rhythm, piece=np.zeros_like(rhythm.piece)), groove.length_steps)
-    task.rhythm = rhythm_marks(onsets, exact, velocity=not intent.is_flat(rhythm))
+    # Taps are as loud as the drums that they stand for. Another instrument's notes are not.
+    task.rhythm = rhythm_marks(onsets, exact, velocity=exact and not intent.is_flat(rhythm))
     if region.open_ended:
         task.rhythm[max(_steps(groove, region).stop, rhythm.step.max(initial=0) + 1) :] = 0
     return _write(drummer, task, region, manner)

@@ -55,7 +55,9 @@ def unsteadiness(strokes: Strokes, trial: Trial) -> int:
     beats = int(meter.length_beats)
     kicks = steps(Drum.KICK, velocity=KICK_VELOCITY)
     snares = steps(Drum.SNARE, velocity=SNARE_VELOCITY)
-    faults = beats - len({step // STEPS_PER_BEAT for step in steps(*TIME_CYMBALS)} & {*range(beats)})
+    faults = beats - len(
+        {step // STEPS_PER_BEAT for step in steps(*TIME_CYMBALS)} & {*range(beats)}
+    )
     faults += len(steps(*trial.drums.intersection(COLOURS)))
     has_backbeat = trial.style not in NO_BACKBEAT
     if Drum.KICK in trial.drums and has_backbeat:

@@ -18,6 +18,7 @@ from livegroove.stage.snapshot import Timing
 from livegroove.stage.threads import Worker
 
 WAY_S = 0.008  # longer than the model takes over a beat, even if the system interrupts it
+APPROACH_S, NAP_S = 0.003, 0.00015
 ACCENT = 100  # a click this hard is a downbeat
 
 
@@ -31,9 +32,7 @@ class Outputs:
         self._band, self._midi = band, midi
         self.feeder = Worker("feeder", self._feed, band.report_error)
         self._scheduler = Scheduler(perf_counter, lambda: self._sender.wake())
-        self._sender: Worker = Worker(
-            "sender", self._scheduler.send_due, band.report_error, real_time=True
-        )
+        self._sender: Worker = Worker("sender", self._send, band.report_error, real_time=True)
         self.notes = NoteOut(self._scheduler, self._send_midi)
         self._clock = ClockOut()
         band.make_way = self.make_way
@@ -74,6 +73,15 @@ class Outputs:
     def timing(self, jam: Jam) -> Timing:
         late_s = sorted(self._scheduler.lateness_s.copy()) or [0.0]
         return Timing(1000 * late_s[len(late_s) * 99 // 100], 1000 * late_s[-1], jam.repeated_beats)
+
+    def _send(self) -> float:
+        """A core that has gone idle can take milliseconds to wake, so a hit is neared in naps."""
+        while True:
+            next_s = self._scheduler.send_due()
+            near_s, now_s = self._scheduler.next_hit_s() - APPROACH_S, perf_counter()
+            if now_s < near_s:
+                return min(next_s, near_s)
+            sleep(min(max(next_s - now_s, 0.0), NAP_S))
 
     def _feed(self) -> float:
         jam, now_s = self._band.own, perf_counter()

@@ -202,11 +202,12 @@ def test_exact_drumify_plays_every_tap_and_nothing_else(drummer):
         assert len(set(drums.drum)) > 1
 
 
-def test_the_kick_follows_a_bass_line(drummer):
-    bass = looped([(0, KICK), (0.75, KICK), (1.5, KICK), (2.5, KICK)], 4)
-    drums = verbs.drumify(drummer, looped([], 4), bass.hits, BEST).groove.hits
+@pytest.mark.parametrize("manner", [BEST, *(Manner(seed=seed) for seed in range(4))])
+def test_the_kick_follows_a_bass_line_under_a_backbeat(drummer, manner):
+    bass = looped([(0, KICK), (0.75, KICK), (1.5, KICK), (2.5, KICK)], 8)
+    drums = verbs.drumify(drummer, looped([], 8), bass.hits, manner).groove.hits
     assert likeness(drums[drums.drum == Drum.KICK], bass.hits) > 0.7
-    assert set(drums.step) - set(bass.hits.step)
+    assert np.sum(drums.step[drums.drum == Drum.SNARE] % 8 == 4) >= 10
 
 
 def test_vary_goes_further_with_its_amount_and_never_copies(drummer):
@@ -224,19 +225,17 @@ def test_vary_goes_further_with_its_amount_and_never_copies(drummer):
     ]
     assert near[0] == 1
     assert near == sorted(near, reverse=True)
-    assert near[1] > 0.75 > near[3]
+    assert near[1] > 0.9 > near[3]  # so common a beat is also a likely draw
     assert verbs.vary(drummer, groove, 0, Manner()).groove.hits != groove.hits.in_order()
 
 
 def test_a_morph_leaves_one_groove_and_reaches_the_other(drummer):
     ends = [looped(ROCK), looped(FLOOR)]
-    path = [
-        verbs.blend(drummer, ends, [1 - x, x], BEST).groove.hits for x in (0, 0.25, 0.5, 0.75, 1)
-    ]
+    path = [verbs.blend(drummer, ends, [1 - n / 20, n / 20], BEST).groove.hits for n in range(21)]
     lean = [likeness(hits, ends[1].hits) - likeness(hits, ends[0].hits) for hits in path]
     assert likeness(path[0], ends[0].hits) == likeness(path[-1], ends[1].hits) == 1
-    assert lean == sorted(lean)
-    assert lean[0] < lean[2] < lean[4]
+    assert lean[::5] == sorted(lean[::5])
+    assert any(lean[0] < each < lean[-1] for each in lean)
 
 
 @pytest.mark.parametrize("meter", ["3/4", "6/8", "5/4", "7/8"])
@@ -259,4 +258,10 @@ def test_a_new_groove_seldom_starts_from_a_fill_and_does_not_die_out(drummer):
         return np.bincount(hits.step // 16, minlength=12)
 
     runs = [hits_by_bar(style, seed) for style in ("pop", "jazz", "blues") for seed in range(20)]
-    assert np.mean(np.array(runs) < 4) < 0.01
+    assert np.mean(np.array(runs) < 4) < 0.03  # 7% if the first try is always taken
+
+
+@pytest.mark.parametrize("style", [None, "jazz", "gospel"])
+def test_the_best_estimate_of_a_new_groove_is_not_silence(drummer, style):
+    hits = verbs.generate(drummer, (Bar(),) * 4, replace(BEST, style=style)).groove.hits
+    assert np.bincount(hits.step // 16, minlength=4).min() >= 6

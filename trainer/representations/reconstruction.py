@@ -101,7 +101,7 @@ def draw(found: Sequence[Curve]) -> Figure:
         axes.locator_params("x", integer=True)
         axes.grid(alpha=0.25)
     panels[0].set_ylabel("Onset F1 within 20 ms")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=7)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
 
 
