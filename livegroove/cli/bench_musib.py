@@ -17,14 +17,6 @@ from livegroove.trainer.scores.exam import Exam
 if TYPE_CHECKING:
     from livegroove.trainer.musib.report import Table
 
-split_option = click.option(
-    "--split",
-    type=click.Choice(["test", "validation"], case_sensitive=False),
-    default="test",
-    show_default=True,
-    help="Choose between models on validation, and keep test for the report.",
-)
-
 
 @click.command(epilog=options.examples("bench musib --data tunes"))
 @click.option(
@@ -39,7 +31,7 @@ split_option = click.option(
     is_flag=True,
     help="Transpose validation and not training, and stop early on the loss with its leaks.",
 )
-@split_option
+@experiments.split
 @experiments.training
 @options.as_json
 def musib(
@@ -76,7 +68,7 @@ def musib(
 @click.command("musib-drums", epilog=options.examples("bench musib-drums --data groove"))
 @experiments.data
 @options.model
-@split_option
+@experiments.split
 @experiments.training
 @options.as_json
 def musib_drums(
