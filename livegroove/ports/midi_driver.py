@@ -218,6 +218,10 @@ class Driver:
         for port in ports:
             port.close_port()
             port.delete()
+        if ports:
+            # JACK gives the next client this one's number, and a late notice of its leaving
+            # would then cut off the newcomer.
+            time.sleep(DRAIN_S)
 
 
 def _ports(client: Any) -> list[str]:

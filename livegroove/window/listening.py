@@ -44,7 +44,7 @@ class ListeningTest(QWidget):
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Listening test")
         self.setAcceptDrops(True)
-        self.link, self.speaker, self.worker = link, Speaker(), Worker()
+        self.link, self.speaker, self.worker = link, Speaker(), Worker(self)
         self.survey, self.path = Survey(()), Path()
         self.pair: Pair | None = None
         self._dealer = cache(Dealer)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
@@ -18,8 +19,9 @@ class Worker(QObject):
     idle = pyqtSignal()
     _finished = pyqtSignal(object, object)
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QObject | None = None) -> None:
+        """No answer comes once the parent is deleted."""
+        super().__init__(parent)
         self.jobs = 0
         self._closed = False
         self._thread = ThreadPoolExecutor(1, "window-worker")
@@ -29,7 +31,12 @@ class Worker(QObject):
         if self._closed:
             return
         self.jobs += 1
-        self._thread.submit(job).add_done_callback(lambda done: self._finished.emit(done, then))
+
+        def finish(done: Future[Result]) -> None:
+            with suppress(RuntimeError):  # deleted meanwhile
+                self._finished.emit(done, then)
+
+        self._thread.submit(job).add_done_callback(finish)
 
     def close(self) -> None:
         """Wait for what was asked, since it may be a file being written."""

@@ -147,6 +147,8 @@ def test_jack_midi_dump_and_fluidsynth_receive_it(jack, rig, tmp_path):
         with log.open("wb") as file:
             command = ["stdbuf", "-oL", *command.split()]
             jack.run(command, stdout=file, stdin=subprocess.PIPE)
+    # FluidSynth is two clients, like a Peer, so jack_lsp waits until it has started.
+    wait_for(lambda: "help" in (tmp_path / "fluid").read_text(), "fluidsynth's prompt")
     engine = rig.engine(midi_out="virtual")
     for sink in logs:
         wait_for(lambda sink=sink: sink in jack.ports(), sink)

@@ -24,6 +24,7 @@ ear.set_callback(heard)
 ear.open_virtual_port("in")
 hand = rtmidi.MidiOut(rtmidi.API_UNIX_JACK, sys.argv[1] + "-out")
 hand.open_virtual_port("out")
+open(sys.argv[2], "w").close()
 for line in sys.stdin:
     hand.send_message(bytes.fromhex(line))
 ear.cancel_callback()
@@ -48,10 +49,13 @@ class Peer:
     def __init__(self, server, name):
         self.source, self.sink = f"{name}-out:out", f"{name}-in:in"
         self._log = server.folder / f"{name}.log"
+        ready = server.folder / f"{name}.ready"
+        ready.unlink(missing_ok=True)
         with self._log.open("wb") as log:
-            command = [sys.executable, "-c", _PEER, name]
+            command = [sys.executable, "-c", _PEER, name, ready]
             self.process = server.run(command, stdin=subprocess.PIPE, stdout=log, bufsize=0)
-        wait_for(lambda: {self.source, self.sink} <= set(server.ports()), f"{name}'s ports")
+        # Not by jack_lsp: if it left between the peer's two clients, the second could hang.
+        wait_for(ready.exists, f"{name}'s ports")
 
     def send(self, *message):
         self.process.stdin.write(bytes(message).hex().encode() + b"\n")
@@ -157,9 +161,6 @@ class JackServer:
 
     def ports(self):
         return self._ask("jack_lsp").splitlines()
-
-    def connections(self, port):
-        return [line.strip() for line in self._ask("jack_lsp", "-c", port).splitlines()[1:]]
 
     def connect(self, source, sink):
         self._ask("jack_connect", source, sink)

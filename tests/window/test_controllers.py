@@ -23,7 +23,7 @@ def test_a_port_appears_is_chosen_and_teaches_a_knob_and_a_pad(jack, player):
     peer, inputs = jack.peer("pads"), setup.choosers["midi_in"]
     player.until(lambda: inputs.findText(peer.source) >= 0)
     player.choose(inputs, peer.source)
-    player.until(lambda: jack.connections(peer.source))
+    player.until(lambda: any(peer.source in line.text for line in player.link.snapshot.status))
 
     player.click(setup.pad_learn.buttons[Piece.SNARE])
     peer.send(0x99, 100, 90)
