@@ -59,6 +59,7 @@ class Driver:
         while not self._leaving:
             # This timer needs no GIL, which a hung driver holds.
             faulthandler.dump_traceback_later(HUNG_AFTER_S, exit=True)
+            self._jack.wait_while_frozen()
             if (status := self._connect()) != told:
                 self._lines.put(json.dumps(told := status))
             self._look_now.wait(SCAN_S)

@@ -1,4 +1,4 @@
-"""The two things about JACK that RtMidi does not tell: the server's death, and a cut connection."""
+"""What RtMidi does not tell of JACK: a server that died or froze, and a cut connection."""
 
 import ctypes
 import os
@@ -9,7 +9,7 @@ import rtmidi
 
 from livegroove.ports.midi_names import is_own
 
-_NO_START_SERVER = 1
+_NAME, _NO_START_SERVER = b"livegroove-watch", 1
 
 
 @ctypes.CFUNCTYPE(None, c_void_p)  # type: ignore[untyped-decorator]
@@ -23,6 +23,7 @@ class JackWatch:
 
     def __init__(self) -> None:
         self._client: int | None = None
+        self._frame: int | None = None
         self._possible = (
             sys.platform == "linux" and rtmidi.API_UNIX_JACK in rtmidi.get_compiled_api()
         )
@@ -30,15 +31,25 @@ class JackWatch:
             self._jack = ctypes.CDLL(rtmidi._rtmidi.__file__)  # and so the libjack that it uses
             self._jack.jack_client_open.argtypes = [c_char_p, c_int, c_void_p]
             self._jack.jack_client_open.restype = c_void_p
+            self._jack.jack_get_uuid_for_client_name.restype = c_void_p
             self._jack.jack_port_by_name.restype = c_void_p
             self._jack.jack_port_get_all_connections.restype = POINTER(c_char_p)
 
     def running(self) -> bool:
         if self._possible and self._client is None:
-            self._client = self._jack.jack_client_open(b"livegroove-watch", _NO_START_SERVER, None)
+            self._client = self._jack.jack_client_open(_NAME, _NO_START_SERVER, None)
             if self._client is not None:
                 self._jack.jack_on_shutdown(c_void_p(self._client), _leave, None)
         return self._client is not None
+
+    def wait_while_frozen(self) -> None:
+        """Block if the server has stopped. An idle one answers, and a busy one plays on."""
+        if self._client is not None:
+            client = c_void_p(self._client)
+            was, self._frame = self._frame, self._jack.jack_last_frame_time(client)
+            if self._frame == was:
+                answer = self._jack.jack_get_uuid_for_client_name(client, _NAME)
+                self._jack.jack_free(c_void_p(answer))
 
     def connected(self, port: str) -> bool:
         """False too when the port's program came back, under the same name, between two looks."""

@@ -127,17 +127,15 @@ def test_a_dead_jack_server_neither_blocks_nor_crashes_and_ports_return(jack):
         arrives(ports, jack.peer("synth"))
 
 
-def test_a_frozen_jack_server_is_outlasted(jack):
+@pytest.mark.parametrize("messages", [0, 5000], ids=["silent", "more than RtMidi holds"])
+def test_a_frozen_jack_server_is_outlasted(jack, messages):
     peer = jack.peer("synth")
     with MidiPorts(output="synth-in") as ports:
         arrives(ports, peer)
-        jack._server.send_signal(signal.SIGSTOP)
-        try:
-            for _ in range(5000):
+        with jack.frozen():
+            for _ in range(messages):
                 ports.send(KICK_OFF)
             wait_for(lambda: ports.status.problems == (DRIVER_DOWN,))
-        finally:
-            jack._server.send_signal(signal.SIGCONT)
         arrives(ports, peer, bytes([0x99, 38, 1]))
 
 

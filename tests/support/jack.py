@@ -5,10 +5,12 @@ PYTEST_DONT_REWRITE, since tests import this before pytest loads it as a plugin.
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -128,6 +130,15 @@ class JackServer:
         for process in (self._server, *(peer.process for peer in self._peers)):
             process.kill()
             process.wait()
+
+    @contextmanager
+    def frozen(self):
+        self._server.send_signal(signal.SIGSTOP)
+        os.waitpid(self._server.pid, os.WUNTRACED)  # it plays on until every thread has stopped
+        try:
+            yield
+        finally:
+            self._server.send_signal(signal.SIGCONT)
 
     def stop(self):
         if self._server is not None:
