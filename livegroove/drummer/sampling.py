@@ -121,6 +121,8 @@ def best_estimate(heard: Hearing) -> Played:
 def _towards_rhythm(sheet: Floats) -> Floats:
     """(steps, ..., chords): a loose rhythm draws the kick to it, the less so the busier it is."""
     rhythm = sheet[..., RHYTHM_ROW, :]
+    if not rhythm[..., MARK_LOOSE].any():
+        return np.zeros(1, dtype=np.float32)
     loose, onset = rhythm[..., HIT] * rhythm[..., MARK_LOOSE], rhythm[..., MARK_HIT]
     pull = loose * np.interp(onset.mean(0), BUSY_SHARES, (FOLLOWING_LOGIT, 0))
     lean = np.where(onset[..., None], ON_AN_ONSET, BETWEEN_ONSETS)

@@ -4,8 +4,7 @@ The model has learnt whole performances, and goes on as it began. So a start tha
 fill or a break would leave it with no beat to keep.
 """
 
-from collections.abc import Iterator
-from itertools import islice
+from operator import itemgetter
 
 import numpy as np
 
@@ -28,20 +27,16 @@ def first_groove(
     drummer: Drummer, task: Task, heard: Hearing, manner: Manner, rng: np.random.Generator
 ) -> tuple[Hearing, Played]:
     """The first try that is a groove, or else the nearest to one. Each draws a new character."""
-
-    def tries(heard: Hearing) -> Iterator[tuple[Hearing, Played]]:
-        while True:
-            [played] = sample(drummer, [heard], manner, rng)
-            yield heard, played
-            heard = hear(drummer, task, heard.window, manner.style, rng)
-
     bar_steps = task.steps_in_bar(heard.window.start)
-    judged = {}
-    for hearing, (cells, chance) in islice(tries(heard), MOST_TRIES):
-        judged[shortfall(cells, bar_steps)] = hearing, (cells, chance)
-        if 0 in judged:
+    tries: list[tuple[float, Hearing, Played]] = []
+    for _ in range(MOST_TRIES):
+        if tries:
+            heard = hear(drummer, task, heard.window, manner.style, rng)
+        [(cells, chance)] = sample(drummer, [heard], manner, rng)
+        tries.append((shortfall(cells, bar_steps), heard, (cells, chance)))
+        if not tries[-1][0]:
             break
-    return judged[min(judged)]
+    return min(tries, key=itemgetter(0))[1:]
 
 
 def shortfall(cells: Floats, bar_steps: int) -> float:

@@ -79,7 +79,8 @@ class Chart:
         last = self.measures[-1]
         if last.is_whole:
             last = Measure(last.serial + 1, last.end_beat, next_meter, *self._after(last))
-            self.measures = [*self.measures[1 - KEPT_BARS :], last]
+            self.measures.append(last)
+            self._drop(slice(-KEPT_BARS))
         last.slots.append(Slot(last, len(last.slots)))
         return last.slots[-1]
 
@@ -90,7 +91,7 @@ class Chart:
 
     def change_meter(self, measure: Measure, meter: Meter) -> None:
         """Drop what follows a measure, and its beats that have not begun or no longer fit."""
-        del self.measures[self.measures.index(measure) + 1 :]
+        self._drop(slice(self.measures.index(measure) + 1, None))
         measure.meter = meter
         measure.slots = [s for s in measure.slots if s.locked and s.start_beat < measure.end_beat]
 
@@ -117,6 +118,11 @@ class Chart:
             yield start_beat, song_beat, length_beats
             start_beat += length_beats
             song_beat = self._wrapped(song_beat, length_beats)
+
+    def _drop(self, some: slice) -> None:
+        for measure in self.measures[some]:
+            measure.slots = []  # they refer back to it, and a cycle is not freed for many minutes
+        del self.measures[some]
 
     def _after(self, measure: Measure) -> tuple[int, float]:
         """The number and song beat of the bar that comes next."""

@@ -69,7 +69,7 @@ class Conductor:
         """What was played before a stop is a pattern to go on with, but no call to answer."""
         plan = self.plan
         plan.cues.sitting_out = False
-        if plan.controls["mode"] == "trade" and plan.listener.heard(0).cells:
+        if plan.controls["mode"] == "trade" and plan.listener.has_heard:
             plan.listener.forget()
             plan.forget_answers()
             plan.revise()

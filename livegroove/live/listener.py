@@ -86,6 +86,10 @@ class Listener:
         self._first_step = self._last_step = 0
         self._heard = Heard({}, 0)
 
+    @property
+    def has_heard(self) -> bool:
+        return bool(self._cells)
+
     def hear(self, stroke: Stroke) -> bool:
         """Take in a note, unless its step is full."""
         step = stroke.step

@@ -5,6 +5,7 @@ late model needs no special case: the last bar simply repeats.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from functools import partial
 from math import inf
 
@@ -268,7 +269,8 @@ class Plan:
         bars = [
             m for m in bars if m.serial >= self.groove_bar and any(s.steady.plain for s in m.slots)
         ]
-        self._theme, latest = bars[:THEME_BARS], bars[THEME_BARS:]
+        # Copies, since the chart empties a bar that it drops.
+        self._theme, latest = [*map(copy, bars[:THEME_BARS])], bars[THEME_BARS:]
         if not latest:
             return self._theme
         # Leaving out an even number of bars keeps a two-bar pattern the right way round.

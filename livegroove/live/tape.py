@@ -26,6 +26,10 @@ class Tape:
         if self.bars and self.bars[-1][0] >= start_beat:
             self.bars.pop()
         self.bars.append((start_beat, bar))
+        if len(self.bars) == TAPE_BARS:
+            for strokes in (self.heard, self.played):
+                while strokes and strokes[0].beat < self.bars[0][0] - 1:
+                    strokes.popleft()
 
     def copy(self) -> "Tape":
         return Tape(self.bars.copy(), self.heard.copy(), self.played.copy())

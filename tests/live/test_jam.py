@@ -1,5 +1,6 @@
 """Time, controls and actions, on the internal clock."""
 
+import gc
 from collections import Counter
 
 import pytest
@@ -8,7 +9,10 @@ from hypothesis import strategies as st
 
 from livegroove.controls import ACTIONS, CONTROLS, DEFAULTS, METERS
 from livegroove.errors import LivegrooveError
+from livegroove.live.chart import KEPT_BARS, Slot
 from livegroove.live.jam import Jam
+from livegroove.live.plan import THEME_BARS
+from livegroove.live.tape import TAPE_BARS
 from livegroove.rhythm.drums import Piece
 from livegroove.rhythm.groove import Groove
 from livegroove.rhythm.hits import Hits
@@ -182,6 +186,22 @@ def test_long_generation_is_shown_its_first_bars_and_its_latest():
     assert len(groove.bars) <= 9
     theme = groove.hits.between(0, 16)
     assert sorted(zip(theme.step / 4, theme.piece, strict=True)) == rehearsal.notes(0, 16)
+
+
+def test_old_bars_are_freed_at_once_and_the_tape_keeps_only_its_own():
+    def beats_alive():
+        return sum(type(each) is Slot for each in gc.get_objects())
+
+    gc.collect()
+    gc.disable()
+    try:
+        others = beats_alive()
+        rehearsal = playing().until(4 * (TAPE_BARS + 20))
+        assert beats_alive() - others <= 4 * (KEPT_BARS + THEME_BARS)
+    finally:
+        gc.enable()
+    tape = rehearsal.jam.tape()
+    assert tape.played[0].beat == pytest.approx(tape.bars[0][0] - 1, abs=0.6)
 
 
 def test_a_new_metre_starts_at_the_next_bar_line():
