@@ -146,7 +146,9 @@ def _outcome(verb: Callable[..., Result], options: Mapping[str, Any], pair: Pair
 
 def _jobs_that_pay(pairs: list[Pair]) -> int:
     sizes = (source.stat().st_size + _FILE_OVERHEAD_BYTES for source, _ in pairs if source.exists())
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = os.cpu_count() or 1
+    if sys.platform == "linux":
+        cores = len(os.sched_getaffinity(0))
     return min(sum(sizes) // _BYTES_A_JOB, len(pairs), cores, _MOST_JOBS)
 
 

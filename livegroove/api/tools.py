@@ -68,6 +68,8 @@ def render(
         if kind == ".png" and bars is None and shown != clip.opening_bars:
             shown = clip.opening_bars
             remarks.append(f"Drew bars {shown.start + 1}-{shown.stop}; --bars chooses others.")
+        elif len(shown) < len(clip.groove.bars):
+            remarks.append(f"Rendered only bars {shown.start + 1}-{shown.stop} of them.")
     content = _png(clip, grooves, shown) if kind == ".png" else _wav(clip, shown, samples)
     with about(path):
         write_atomically(path, content)

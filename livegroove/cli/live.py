@@ -1,8 +1,10 @@
 """The commands that run the live engine."""
 
+import json
 import signal
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -103,8 +105,10 @@ def _assignment(text: str) -> tuple[str, object]:
 @click.option("-o", "--output", type=options.PATH, metavar="OUT.mid", help="Save both parts.")
 @click.option("--bpm", type=float, default=120.0, metavar="B", help="[default: 120]")
 @audio
-@options.together(options.model, options.device, options.seed)
-def demo(output: Path | None, bpm: float, seed: int | None, **values: object) -> None:
+@options.together(options.model, options.device, options.seed, options.as_json)
+def demo(
+    output: Path | None, bpm: float, seed: int | None, as_json: bool, **values: object
+) -> None:
     """A built-in player jams with the live engine for eight bars.
 
     It needs no screen, MIDI or audio device, and is heard if there is one.
@@ -112,4 +116,7 @@ def demo(output: Path | None, bpm: float, seed: int | None, **values: object) ->
     from livegroove.controls import CONTROLS
     from livegroove.stage.demo import run_demo
 
-    run_demo(click.echo, output, _given(**values), float(CONTROLS["tempo"].parse(bpm)), seed)
+    say = partial(click.echo, err=as_json)
+    summary = run_demo(say, output, _given(**values), float(CONTROLS["tempo"].parse(bpm)), seed)
+    if as_json:
+        click.echo(json.dumps(summary))

@@ -10,7 +10,7 @@ from livegroove.drummer.cells import ARTICULATION, DRUMS, HIT, OFFSET, VELOCITY
 from livegroove.drummer.hearing import THEME_BARS, Hearing, Task, hear
 from livegroove.drummer.manner import Manner
 from livegroove.drummer.model import Drummer
-from livegroove.drummer.sampling import Played, best_estimate, sample
+from livegroove.drummer.sampling import Played, best_estimate, best_feel, sample
 from livegroove.drummer.theme import first_groove
 from livegroove.rhythm.hits import Floats, Ints
 
@@ -41,6 +41,8 @@ def operate(drummer: Drummer, task: Task, steps: range, manner: Manner) -> Answe
         # With nothing to go on, the best estimate of each cell alone would be silence.
         elif manner.temperature or hearings[0].blank:
             played = sample(drummer, hearings, manner, rng)
+        elif task.feel_only:
+            played = best_feel(drummer, hearings, manner, rng)
         else:
             played = map(best_estimate, hearings)
         for heard, (cells, chances) in zip(hearings, played, strict=True):

@@ -33,6 +33,7 @@ from livegroove.rhythm.hits import Floats, Ints
 
 # Writing a hit that is a little less likely than not matches more real playing than leaving it.
 LIKELY_ENOUGH_LOGIT = -0.5
+COLD_TRUST = 0.9  # with no timing to go on, the network is too sure of its offsets
 # Temperature 1 is a little cooler than the network's own odds, since its slips feed on each other.
 # It invents a groove or a fill freely, keeps to a groove, and joins someone else's music plainly.
 INVENTING_HEAT, KEEPING_HEAT, JOINING_HEAT = 1.0, 0.8, 0.5
@@ -116,6 +117,19 @@ def best_estimate(heard: Hearing) -> Played:
     bounds = _gesture_bounds(given, 0.5)[..., ::STROKES]
     main[..., ARTICULATION] = (estimate[..., ARTICULATION:] + bounds).argmax(-1)
     return cells, 1 / (1 + np.exp(-logit))
+
+
+def best_feel(
+    drummer: Drummer, hearings: Sequence[Hearing], manner: Manner, rng: np.random.Generator
+) -> Iterable[Played]:
+    """At temperature 0: midway between the listener and the player, which errs less than either."""
+    for heard, (players, _) in zip(hearings, sample(drummer, hearings, manner, rng), strict=True):
+        cells, chance = best_estimate(heard)
+        main, feel = cells[:, :, 0], slice(VELOCITY, ARTICULATION)
+        main[..., feel] = (main[..., feel] + players[:, :, 0, feel]) / 2
+        if not heard.sheet[..., OFFSET].any():
+            main[..., OFFSET] *= COLD_TRUST
+        yield cells, chance
 
 
 def _towards_rhythm(sheet: Floats) -> Floats:

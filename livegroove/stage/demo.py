@@ -33,7 +33,8 @@ def run_demo(
     chosen: Mapping[str, Any],
     bpm: float,
     seed: int | None,
-) -> None:
+) -> dict[str, object]:
+    """Plays eight bars, and gives what --json prints."""
     controls = {**DEFAULTS, "mode": "humanize", "tempo": bpm, "click": False, "phrase": 8}
     with Engine(NO_PORTS | dict(chosen), controls, seed=seed, hosts_devices=False) as engine:
         engine.wait_for_ports()
@@ -79,9 +80,11 @@ def run_demo(
                 f"{len(hits)} hits, {off_ms.mean():.0f} ms off the grid on average, with "
                 f"velocities from {hits.velocity.min()} to {hits.velocity.max()}."
             )
-        for status in engine.status():
-            if not status.ok and status.topic in ("audio", "model"):
-                say(status.text)
+        problems = [s.text for s in engine.status() if not s.ok and s.topic in ("audio", "model")]
+        for text in problems:
+            say(text)
         if output:
             keep(tape, output)
             say(f"Saved as {output}")
+        counts = {"bars": len(tape.bars), "notes": len(hits)}
+        return {"output": output and str(output), **counts, "seed": seed, "remarks": problems}

@@ -1,6 +1,7 @@
 """The main job, through the real commands, sockets and JACK ports."""
 
 import csv
+import json
 import random
 import re
 import shutil
@@ -206,6 +207,12 @@ def test_demo_shows_the_grid_and_saves_both_parts(rig, tmp_path):
     assert len(drummer.bars) == 8
     assert any(cells(drummer.hits, bar) == cells(player.hits, 0) for bar in (1, 2, 3))
     assert len(drummer.hits.between(16, 32)) >= 8
+
+
+def test_demo_prints_only_json_when_asked(rig):
+    said = json.loads(livegroove("demo", "--bpm", 300, "--audio", "off", "--json").stdout)
+    assert (said["output"], said["remarks"]) == (None, [])
+    assert said["notes"] >= 8
 
 
 @pytest.mark.parametrize(
