@@ -41,6 +41,7 @@ class Task:
     theme_bar: int = 0
     # All the hits are given, so a window needs the theme more than it needs the window before.
     feel_only: bool = False
+    invented: bool = False  # nothing at all was given, so the groove is the drummer's own
 
     @classmethod
     def of(cls, groove: Groove) -> "Task":
@@ -68,6 +69,7 @@ class Hearing:
     style_logits: Floats
     fill: Floats  # (window,)
     blank: bool  # there was nothing to go on
+    invented: bool  # as in the task
 
     @property
     def given(self) -> Floats:
@@ -110,7 +112,7 @@ def hear(
         *where.for_listener,
     )
     fill = task.fill[window.start : window.stop]
-    return Hearing(window, sheet, where, features, estimate, style_logits, fill, blank)
+    return Hearing(window, sheet, where, features, estimate, style_logits, fill, blank, task.invented)
 
 
 def _sheet(task: Task, window: range) -> tuple[Floats, Places]:

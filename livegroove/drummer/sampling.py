@@ -34,8 +34,8 @@ from livegroove.rhythm.hits import Floats, Ints
 # Writing a hit that is a little less likely than not matches more real playing than leaving it.
 LIKELY_ENOUGH_LOGIT = -0.5
 COLD_TRUST = 0.9  # with no timing to go on, the network is too sure of its offsets
-# Temperature 1 is a little cooler than the network's own odds, since its slips feed on each other.
-# It invents a groove or a fill freely, keeps to a groove, and joins someone else's music plainly.
+# Its own groove or a fill takes the network's odds as they are. It is cooler in keeping to a groove
+# that it was given, as it is on stage, and cooler still in joining someone else's music.
 INVENTING_HEAT, KEEPING_HEAT, JOINING_HEAT = 1.0, 0.8, 0.5
 REST_IN_FILL_LOGIT = -2.0  # the data's fills often stop short, where one should drive on
 FEEL_HEAT = np.array([0.8, 1.0], dtype=np.float32)  # velocity, offset
@@ -169,7 +169,7 @@ def _chord_heat(heard: Hearing) -> Floats:
     played = (bar_ago >= heard.places.steps[0]) | heard.sheet[bar_ago, :DRUMS, HIT].all(1)
     opening = INVENTING_HEAT if heard.blank else JOINING_HEAT
     heat = np.where(played & (bar_ago >= 0), KEEPING_HEAT, opening)
-    return np.where(heard.fill, INVENTING_HEAT, heat).astype(np.float32)
+    return np.where(heard.invented or heard.fill, INVENTING_HEAT, heat).astype(np.float32)
 
 
 def _articulation(marks: Floats) -> Floats:

@@ -53,6 +53,7 @@ def inpaint(
     task = _to_write(groove, region)
     steps = _steps(groove, region)
     task.fill[steps.start : steps.stop] = fill
+    task.invented = not task.known.any()
     return _write(drummer, task, region, manner)
 
 

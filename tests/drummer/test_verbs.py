@@ -105,6 +105,13 @@ def test_a_seed_gives_the_same_notes_and_another_does_not(drummer):
     assert first == again != other
 
 
+def test_the_best_estimate_of_a_feel_has_no_chance_in_it(drummer):
+    beat = looped(ROCK, 12)
+    one, other = (verbs.humanize(drummer, beat, replace(BEST, seed=s)).groove.hits for s in (1, 2))
+    assert (one.beat == other.beat).all() and (one.velocity == other.velocity).all()
+    assert 0.002 < np.abs(one.beat - beat.hits.beat).mean() < 0.05
+
+
 def test_a_mistyped_style_is_named(drummer):
     with pytest.raises(LivegrooveError, match="did you mean 'funk'"):
         verbs.generate(drummer, (Bar(),), Manner(style="fnuk"))
@@ -259,6 +266,16 @@ def test_a_new_groove_seldom_starts_from_a_fill_and_does_not_die_out(drummer):
 
     runs = [hits_by_bar(style, seed) for style in ("pop", "jazz", "blues") for seed in range(20)]
     assert np.mean(np.array(runs) < 4) < 0.03  # 7% if the first try is always taken
+
+
+def test_its_own_groove_changes_from_bar_to_bar_more_than_one_that_it_is_given(drummer):
+    own, given = [], []
+    for manner in (Manner("funk", seed=seed) for seed in range(40)):
+        groove = verbs.generate(drummer, (Bar(bpm=100),) * 8, manner).groove
+        continued = verbs.continue_(drummer, groove.excerpt(0, 2), groove.bars[2:], manner).groove
+        for found, each in ((own, groove), (given, continued)):
+            found += [likeness(*(each.excerpt(n, n + 1).hits for n in (b, b + 1))) for b in (4, 6)]
+    assert 0.6 < np.mean(own) < np.mean(given) - 0.04  # real playing is about 0.7
 
 
 @pytest.mark.parametrize("style", [None, "jazz", "gospel"])
