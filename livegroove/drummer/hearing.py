@@ -112,7 +112,9 @@ def hear(
         *where.for_listener,
     )
     fill = task.fill[window.start : window.stop]
-    return Hearing(window, sheet, where, features, estimate, style_logits, fill, blank, task.invented)
+    return Hearing(
+        window, sheet, where, features, estimate, style_logits, fill, blank, task.invented
+    )
 
 
 def _sheet(task: Task, window: range) -> tuple[Floats, Places]:

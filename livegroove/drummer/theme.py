@@ -8,12 +8,14 @@ from operator import itemgetter
 
 import numpy as np
 
-from livegroove.drummer.cells import HIT
+from livegroove.drummer import steadiness
+from livegroove.drummer.cells import HIT, MARK_LOOSE, RHYTHM_ROW, to_hits
 from livegroove.drummer.hearing import Hearing, Task, hear
 from livegroove.drummer.manner import Manner
 from livegroove.drummer.model import Drummer
 from livegroove.drummer.sampling import Played, sample
-from livegroove.rhythm.drums import TIME_CYMBALS
+from livegroove.rhythm.drums import ALL_DRUMS, TIME_CYMBALS, Drum
+from livegroove.rhythm.groove import Groove
 from livegroove.rhythm.hits import Floats
 from livegroove.rhythm.meter import STEPS_PER_BEAT
 
@@ -28,15 +30,27 @@ def first_groove(
 ) -> tuple[Hearing, Played]:
     """The first try that is a groove, or else the nearest to one. Each draws a new character."""
     bar_steps = task.steps_in_bar(heard.window.start)
+    backing = bool(heard.sheet[:, RHYTHM_ROW, MARK_LOOSE].any())  # of another instrument
     tries: list[tuple[float, Hearing, Played]] = []
-    for _ in range(MOST_TRIES):
+    for _ in range(steadiness.MOST_TRIES if backing else MOST_TRIES):
         if tries:
             heard = hear(drummer, task, heard.window, manner.style, rng)
         [(cells, chance)] = sample(drummer, [heard], manner, rng)
-        tries.append((shortfall(cells, bar_steps), heard, (cells, chance)))
-        if not tries[-1][0]:
+        faults = _faults(task, heard, cells, manner) if backing else shortfall(cells, bar_steps)
+        tries.append((faults, heard, (cells, chance)))
+        if not faults:
             break
     return min(tries, key=itemgetter(0))[1:]
+
+
+def _faults(task: Task, heard: Hearing, cells: Floats, manner: Manner) -> int:
+    """As a beat to play along to. The kick is not judged, since it follows the rhythm."""
+    bars = task.groove.bars[task.bar_at(heard.window.start) : task.bar_at(heard.window[-1]) + 1]
+    played, hands = Groove(to_hits(cells), bars), ALL_DRUMS - {Drum.KICK}
+    return sum(
+        steadiness.unsteadiness(played.excerpt(n, n + 1).hits, bar.meter, manner.style, hands)
+        for n, bar in enumerate(bars)
+    )
 
 
 def shortfall(cells: Floats, bar_steps: int) -> float:

@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple
 
 from livegroove.controls import Values
 from livegroove.drummer.intent import is_flat
+from livegroove.drummer.steadiness import ACCENT_VELOCITY
 from livegroove.live.asks import Ask, Verbs, manner_of
-from livegroove.live.audition import SNARE_VELOCITY, Trial, audition
+from livegroove.live.audition import Trial, audition
 from livegroove.live.listener import Heard, drums_of, onsets_of
 from livegroove.live.strokes import Stroke, Strokes, between, placed, shifted, step_of, to_hits
-from livegroove.rhythm.drums import ALL_DRUMS, DRUM_NAMES, Drum, Piece
+from livegroove.rhythm.drums import ALL_DRUMS, DRUM_NAMES, TIME_CYMBALS, Drum, Piece
 from livegroove.rhythm.groove import Groove, Region
 from livegroove.rhythm.meter import STEPS_PER_BEAT, Bar, Meter
 
@@ -190,7 +191,7 @@ def drumify(now: Moment) -> Ask | None:
         return now.ask("inpaint", sounding(now.recent), now.bar.strokes) if now.underway else None
     # The hands keep time, and the foot takes the rhythm. Left to follow it, they lose the backbeat.
     beat = now.opening()[0].strokes
-    accents = tuple(s for s in beat if s.drum == Drum.SNARE and s.velocity >= SNARE_VELOCITY)
+    accents = tuple(s for s in beat if s.drum == Drum.SNARE and s.velocity >= ACCENT_VELOCITY)
 
     def rhythm(bar: PlayedBar) -> Strokes:
         theirs = now.player(bar)
@@ -200,9 +201,10 @@ def drumify(now: Moment) -> Ask | None:
     steps = {stroke.step for stroke in now.player(now.previous)} - {s.step for s in accents}
     if len(steps) <= MOST_KICKS_A_BEAT * now.bar.meter.length_beats:
         beat = _with_kicks(beat, steps)
-    # Going on from its own bars alone, it would drift into fills.
+    # Going on from its own bars alone, it would drift into fills, or stay off the cymbals.
+    in_time = [bar for bar in now.recent if any(s.drum in TIME_CYMBALS for s in bar.strokes)]
     example = [now.previous._replace(strokes=beat)] * OPENING_BARS
-    return _to_rhythm(now, [*example, *sounding(now.recent)[-OPENING_BARS:]], rhythm)
+    return _to_rhythm(now, [*example, *in_time[-OPENING_BARS:]], rhythm)
 
 
 def _with_kicks(bar: Strokes, steps: set[int]) -> Strokes:

@@ -20,7 +20,7 @@ from livegroove.window.link import Link
 from livegroove.window.listening_pair import PairPage
 from livegroove.window.listening_results import ResultsPage
 from livegroove.window.listening_sources import SourcesPage
-from livegroove.window.parts import STRETCH, Label, column, row
+from livegroove.window.parts import STRETCH, Label, column, row, title
 from livegroove.window.shortcuts import bind
 from livegroove.window.worker import Worker
 
@@ -62,11 +62,10 @@ class ListeningTest(QWidget):
         for page in (self.sources, self.hearing, self.results):
             self.pages.addWidget(page)
 
-        title, self.message = Label("Listening test"), Label()
-        title.setFont(theme.font(17, bold=True, spacing_px=-0.3))
+        self.message = Label()
         self.message.setWordWrap(True)
         self.message.setStyleSheet(f"color: {theme.BAD};")
-        head = row(6, title, 18, self.message, STRETCH, margin=4)
+        head = row(6, title("Listening test"), 18, self.message, STRETCH, margin=4)
         head.setStretchFactor(self.message, 100)
         self.setLayout(column(head, self.pages, spacing=8, margin=10))
         self.resize(880, 540)

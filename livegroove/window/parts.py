@@ -93,6 +93,12 @@ def note(text: str = "") -> Label:
     return label
 
 
+def title(text: str) -> Label:
+    label = Label(text)
+    label.setFont(theme.font(17, bold=True, spacing_px=-0.3))
+    return label
+
+
 def caption(text: str) -> Label:
     label = Label(text.upper(), "caption")
     label.setFont(theme.font(10, bold=True, spacing_px=1.0))

@@ -32,6 +32,7 @@ from livegroove.window.parts import (
     note,
     panel,
     row,
+    title,
 )
 from livegroove.window.recording import Recording, recordings_folder
 from livegroove.window.training import Training
@@ -140,8 +141,8 @@ class TrainPage(QWidget):
         steps.setStretch(2, 1)
         layout = row(spacing=8)
         layout.addLayout(steps, 1)
-        layout.addWidget(_section(row(caption("Import report"), STRETCH, back), self.report), 1)
-        self.setLayout(layout)
+        layout.addWidget(_section(caption("Import report"), self.report), 1)
+        self.setLayout(column(row(6, title("Learn my playing"), STRETCH, back), layout, spacing=8))
         self.name.setText(_fresh_name())
 
     def open(self, folder: Path) -> None:

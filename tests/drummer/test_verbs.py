@@ -217,6 +217,18 @@ def test_the_kick_follows_a_bass_line_under_a_backbeat(drummer, manner):
     assert np.sum(drums.step[drums.drum == Drum.SNARE] % 8 == 4) >= 10
 
 
+def test_a_driving_bass_line_gets_a_backbeat_and_no_snare_on_every_note(drummer):
+    bass = looped([(eighth / 2, KICK) for eighth in range(8)], 8, bpm=150)
+    steady = 0
+    for seed in range(16):
+        hits = verbs.drumify(drummer, looped([], 8, 150), bass.hits, Manner(seed=seed)).groove.hits
+        backbeat = np.isin(
+            hits.step[(hits.drum == Drum.SNARE) & (hits.velocity > 55)] % 16, [4, 12]
+        )
+        steady += backbeat.sum() >= 13 and (~backbeat).sum() <= 10
+    assert steady >= 14
+
+
 def test_vary_goes_further_with_its_amount_and_never_copies(drummer):
     groove = verbs.humanize(drummer, looped(ROCK), Manner()).groove
     near = [

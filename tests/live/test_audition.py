@@ -3,18 +3,20 @@
 import pytest
 
 from livegroove.drummer.manner import Take
+from livegroove.drummer.steadiness import MOST_TRIES, unsteadiness
 from livegroove.live.asks import Verbs
-from livegroove.live.audition import MOST_TRIES, Trial, audition, unsteadiness
-from livegroove.live.strokes import Stroke
-from livegroove.rhythm.drums import Piece
+from livegroove.live.audition import MEAN_VELOCITY, Trial, audition
+from livegroove.live.strokes import Stroke, to_hits
+from livegroove.rhythm.drums import ALL_DRUMS, Drum, Piece
 from livegroove.rhythm.hits import Hits
-from livegroove.rhythm.meter import Bar
+from livegroove.rhythm.meter import Bar, Meter
 from tests.support.rehearsal import KICK, ROCK, SNARE, FakeDrummer, Rehearsal
 
 TOM = Piece.LOW_TOM
 SOLO = [(step / 4, TOM) for step in range(16)]
 RUDIMENT = ROCK + [(step / 4, SNARE) for step in range(1, 16, 2)]
 NO_TIME = [note for note in ROCK if note[1] in (KICK, SNARE)]
+PEDAL_ONLY = NO_TIME + [(beat, Piece.PEDAL_HAT) for beat in range(4)]
 TRIAL = Trial(Bar(), None, 0)
 
 
@@ -34,25 +36,35 @@ def taking_turns(*patterns):
     return Verbs(inpaint, None, None), played
 
 
-@pytest.mark.parametrize("bar", [*map(strokes, (SOLO, RUDIMENT, NO_TIME, [])), strokes(ROCK, 20)])
-def test_a_plain_beat_is_steadier_than_a_solo_a_rudiment_or_a_whisper(bar):
-    assert unsteadiness(bar, TRIAL) > unsteadiness(strokes(ROCK), TRIAL) == 0
+def faults(pattern, velocity=90, style=None):
+    return unsteadiness(to_hits(strokes(pattern, velocity)), Meter(), style)
+
+
+@pytest.mark.parametrize("pattern", [SOLO, RUDIMENT, NO_TIME, PEDAL_ONLY, []])
+def test_a_plain_beat_is_steadier_than_a_solo_a_rudiment_or_a_whisper(pattern):
+    assert min(faults(pattern), faults(ROCK, velocity=20)) > faults(ROCK) == 0
 
 
 def test_jazz_needs_no_backbeat():
-    swing = strokes([*((beat, Piece.RIDE) for beat in range(4)), (1.75, SNARE)])
-    assert unsteadiness(swing, TRIAL) > unsteadiness(swing, TRIAL._replace(style="jazz")) == 0
+    swing = [*((beat, Piece.RIDE) for beat in range(4)), (1.75, SNARE)]
+    assert faults(swing) > faults(swing, style="jazz") == 0
+
+
+def test_its_own_drums_are_brought_to_one_level_and_the_players_are_not():
+    hands = TRIAL._replace(drums=ALL_DRUMS - {Drum.KICK})
+    levels = {(s.piece == KICK, s.velocity) for s in audition(taking_turns(ROCK)[0], hands)}
+    assert levels == {(True, 90), (False, MEAN_VELOCITY)}
 
 
 def test_it_stops_at_the_first_steady_bar_and_remembers_it():
     verbs, played = taking_turns(SOLO, NO_TIME, ROCK)
-    assert audition(verbs, TRIAL) == audition(verbs, TRIAL) == strokes(ROCK)
+    assert audition(verbs, TRIAL) == audition(verbs, TRIAL) == strokes(ROCK, MEAN_VELOCITY)
     assert len(played) == 3
 
 
 def test_with_no_steady_bar_it_takes_the_best():
     verbs, played = taking_turns(SOLO, NO_TIME, [])
-    assert audition(verbs, TRIAL) == strokes(NO_TIME)
+    assert audition(verbs, TRIAL) == strokes(NO_TIME, MEAN_VELOCITY)
     assert len(played) == MOST_TRIES
 
 
