@@ -33,7 +33,8 @@ from livegroove.rhythm.hits import Floats, Ints
 
 # Writing a hit that is a little less likely than not matches more real playing than leaving it.
 LIKELY_ENOUGH_LOGIT = -0.5
-COLD_TRUST = 0.9  # with no timing to go on, the network is too sure of its offsets
+# With no timing to go on it is too sure of its offsets, so they are drawn to the training median.
+COLD_TRUST, USUAL_OFFSET = 0.8, -0.133
 # Its own groove or a fill takes the network's odds as they are. It is cooler in keeping to a groove
 # that it was given, as it is on stage, and cooler still in joining someone else's music.
 INVENTING_HEAT, KEEPING_HEAT, JOINING_HEAT = 1.0, 0.8, 0.5
@@ -128,7 +129,7 @@ def best_feel(
         main, feel = cells[:, :, 0], slice(VELOCITY, ARTICULATION)
         main[..., feel] = (main[..., feel] + players[:, :, 0, feel]) / 2
         if not heard.sheet[..., OFFSET].any():
-            main[..., OFFSET] *= COLD_TRUST
+            main[..., OFFSET] = USUAL_OFFSET + COLD_TRUST * (main[..., OFFSET] - USUAL_OFFSET)
         yield cells, chance
 
 

@@ -121,7 +121,7 @@ def test_drumify_hears_a_chord_as_one_onset_and_follows_the_rhythm():
     ]
     rehearsal.play(chords, range(3))
     rehearsal.until(12)
-    onsets = sorted(BASS + [(beat + 0.25, KICK) for beat in range(4)])  # and the fake's own snares
+    onsets = sorted([*BASS, (0.25, KICK)])  # with the snare of the fake drummer's opening bar
     assert [note for note in rehearsal.notes(8, 12) if note[1] == KICK] == onsets
     assert len(rehearsal.drummer.calls[-1][4].between(0, 4)) == len(onsets)
     assert pieces(rehearsal, 0, 4) == set()
