@@ -196,7 +196,7 @@ def vary(
     source: Source,
     output: PathLike | None = None,
     *,
-    amount: float = 0.3,
+    amount: float = 0.5,
     kit_in: Kit = None,
     track: int | str | None = None,
     **knobs: Unpack[Knobs],

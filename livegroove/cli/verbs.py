@@ -124,9 +124,9 @@ def drumify(**chosen: Any) -> None:
     run(livegroove.drumify, **chosen)
 
 
-@click.command(epilog=examples("vary beat.mid -o other.mid --amount 0.6"))
+@click.command(epilog=examples("vary beat.mid -o other.mid --amount 0.7"))
 @together(options.source, options.output())
-@fraction("--amount", 0.3, "How far to go; 0 is the model's reconstruction.")
+@fraction("--amount", 0.5, "How far to go; 0 is the model's reconstruction.")
 @together(feel, notes, reading, playing)
 def vary(**chosen: Any) -> None:
     """Write a variation, through the model's latent and back."""
