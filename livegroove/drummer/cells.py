@@ -77,6 +77,10 @@ def to_sheet(cells: Floats, known: Flags) -> Floats:
     return sheet
 
 
+def has_loose_rhythm(sheet: Floats) -> bool:
+    return bool(sheet[..., RHYTHM_ROW, MARK_LOOSE].any())
+
+
 def rhythm_marks(cells: Floats, exact: bool, velocity: bool = True, offset: bool = True) -> Floats:
     """(steps, marks): each step's loudest hit, with nothing to say which drum it was on."""
     main = cells[:, :, 0]

@@ -6,11 +6,11 @@ import numpy as np
 
 from livegroove.drummer.cells import (
     DRUMS,
-    MARK_LOOSE,
     MARKS,
     OFFSET,
     RHYTHM_ROW,
     ROWS,
+    has_loose_rhythm,
     to_cells,
     to_marks,
 )
@@ -98,7 +98,7 @@ def hear(
     bpm = np.array([each.bpm for each in bars[bar[0] : bar[-1] + 1]])[bar - bar[0]]
     sketch = np.zeros((length, DRUMS, SKETCH), "f4") if task.sketch is None else task.sketch[steps]
     # A loose rhythm says too little: with no character, the network would take it for a fill's.
-    telling = sheet[:, :DRUMS] if sheet[:, RHYTHM_ROW, MARK_LOOSE].any() else sheet
+    telling = sheet[:, :DRUMS] if has_loose_rhythm(sheet) else sheet
     blank = task.sketch is None and not (task.fill[window.start] or telling.any())
     prior = drummer.prior
     character = prior.draw(style_number, bars[bar[0]], rng) if blank else prior.nobody

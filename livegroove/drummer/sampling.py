@@ -23,6 +23,7 @@ from livegroove.drummer.cells import (
     RHYTHM_ROW,
     STROKES,
     VELOCITY,
+    has_loose_rhythm,
 )
 from livegroove.drummer.hearing import Hearing
 from livegroove.drummer.manner import Manner
@@ -135,9 +136,9 @@ def best_feel(
 
 def _towards_rhythm(sheet: Floats) -> Floats:
     """(steps, ..., chords): a loose rhythm draws the kick to it, the less so the busier it is."""
-    rhythm = sheet[..., RHYTHM_ROW, :]
-    if not rhythm[..., MARK_LOOSE].any():
+    if not has_loose_rhythm(sheet):
         return np.zeros(1, dtype=np.float32)
+    rhythm = sheet[..., RHYTHM_ROW, :]
     loose, onset = rhythm[..., HIT] * rhythm[..., MARK_LOOSE], rhythm[..., MARK_HIT]
     pull = loose * np.interp(onset.mean(0), BUSY_SHARES, (FOLLOWING_LOGIT, 0))
     lean = np.where(onset[..., None], ON_AN_ONSET, BETWEEN_ONSETS)

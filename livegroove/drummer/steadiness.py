@@ -15,9 +15,9 @@ def unsteadiness(
 ) -> int:
     """How many things are wrong with it. Any cymbal keeps time, even if it is not `judged`."""
     hits = hits[hits.piece != Piece.PEDAL_HAT]
+    notes = list(zip(hits.step.tolist(), hits.drum.tolist(), hits.velocity.tolist(), strict=True))
 
     def steps(*drums: Drum, velocity: int = 0) -> set[int]:
-        notes = zip(hits.step.tolist(), hits.drum.tolist(), hits.velocity.tolist(), strict=True)
         return {step for step, drum, hard in notes if drum in drums and hard >= velocity}
 
     beats = int(meter.length_beats)

@@ -9,7 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from livegroove.drummer import steadiness
-from livegroove.drummer.cells import HIT, MARK_LOOSE, RHYTHM_ROW, to_hits
+from livegroove.drummer.cells import HIT, has_loose_rhythm, to_hits
 from livegroove.drummer.hearing import Hearing, Task, hear
 from livegroove.drummer.manner import Manner
 from livegroove.drummer.model import Drummer
@@ -30,7 +30,7 @@ def first_groove(
 ) -> tuple[Hearing, Played]:
     """The first try that is a groove, or else the nearest to one. Each draws a new character."""
     bar_steps = task.steps_in_bar(heard.window.start)
-    backing = bool(heard.sheet[:, RHYTHM_ROW, MARK_LOOSE].any())  # of another instrument
+    backing = has_loose_rhythm(heard.sheet)  # of another instrument
     tries: list[tuple[float, Hearing, Played]] = []
     for _ in range(steadiness.MOST_TRIES if backing else MOST_TRIES):
         if tries:

@@ -277,7 +277,7 @@ def test_a_new_groove_seldom_starts_from_a_fill_and_does_not_die_out(drummer):
         return np.bincount(hits.step // 16, minlength=12)
 
     runs = [hits_by_bar(style, seed) for style in ("pop", "jazz", "blues") for seed in range(20)]
-    assert np.mean(np.array(runs) < 4) < 0.03  # 7% if the first try is always taken
+    assert np.mean(np.array(runs) < 4) < 0.03  # 4% if the first try is always taken
 
 
 def test_its_own_groove_changes_from_bar_to_bar_more_than_one_that_it_is_given(drummer):
